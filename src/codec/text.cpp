@@ -1,0 +1,56 @@
+#include "codec/text.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codec/simd.hpp"
+#include "codec/utf8.hpp"
+
+namespace keel {
+
+std::string concat(std::initializer_list<std::string_view> parts) {
+  std::string joined;
+  for (const std::string_view part : parts) joined += part;
+  return joined;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = to_lower(c);
+  return lower;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+}
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view cut(std::string_view& text, char separator) {
+  const std::string_view before = text.substr(0, find_byte(text, separator));
+  text.remove_prefix(std::min(before.size() + 1, text.size()));
+  return before;
+}
+
+size_t find_byte(std::string_view text, char byte) {
+  size_t at = 0;
+  for (; at + simd::width <= text.size(); at += simd::width) {
+    const uint32_t found = simd::mask(simd::equal(simd::load(&text[at]), byte));
+    if (found != 0) return at + std::countr_zero(found);
+  }
+  while (at < text.size() && text[at] != byte) ++at;
+  return at;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t longest = 100;
+  if (text.size() <= longest) return std::string(text);
+  return concat({text.substr(0, utf8::whole_characters(text.substr(0, longest))), "..."});
+}
+
+}  // namespace keel
