@@ -1,0 +1,61 @@
+import type { Ask } from "./ask.js";
+import type { Auth } from "./auth.js";
+import type { Block, Described, Meta } from "./content.js";
+import type { AccessRules, Context } from "./context.js";
+import type { Awaitable } from "./platform.js";
+import type { Arguments, Schema, SchemaInput } from "./schema.js";
+
+/** Hints on a tool's effects, by which a client may decide to ask its user first. */
+export interface ToolAnnotations {
+  /** The name that people see, for clients that know no other `title`. */
+  title?: string | undefined;
+  /** It changes nothing. Clients assume `false`. */
+  readOnlyHint?: boolean | undefined;
+  /** It may delete or overwrite. Clients assume `true`. */
+  destructiveHint?: boolean | undefined;
+  /** Repeating a call has no further effect. Clients assume `false`. */
+  idempotentHint?: boolean | undefined;
+  /** It deals with outside systems, such as the web. Clients assume `true`. */
+  openWorldHint?: boolean | undefined;
+}
+
+/** A tool's whole result, in the protocol's shape. */
+export interface ToolResult<Structured = unknown, Piece = Block> {
+  /** What the model reads. */
+  content: readonly Piece[];
+  /** The value that `output` describes. */
+  structuredContent?: Structured;
+  /** Whether the tool failed. */
+  isError?: boolean | undefined;
+  /** Data for clients that know its keys. */
+  _meta?: Meta | undefined;
+}
+
+/** What `run` may give: anything, or with `output`, a value that it accepts or a whole result. */
+export type ToolValue<Output> =
+  unknown extends SchemaInput<Output>
+    ? unknown
+    : SchemaInput<Output> | (ToolResult & ({ structuredContent: SchemaInput<Output> } | { isError: true }));
+
+/** A tool. */
+export interface ToolOptions<
+  Input extends Schema | undefined = Schema | undefined,
+  Output extends Schema | undefined = Schema | undefined,
+  Answer = unknown,
+  A extends Auth = Auth,
+> extends Described,
+    AccessRules<A> {
+  /** The arguments, as an object. Those that fail it give the model an error result. */
+  input?: Input;
+  /** The result. It is validated, and only the schema's output is sent. */
+  output?: Output;
+  /** Hints on the tool's effects. */
+  annotations?: ToolAnnotations | undefined;
+  /** Gathers input from the client before `run`. It must have no side effects. */
+  ask?: Ask<Arguments<Input>, Context<A>, Answer> | undefined;
+  /**
+   * Does the work. It gives a string, blocks, a `ToolResult`, nothing, or any other value to be sent
+   * as JSON. Throw `ToolError` to tell the model of a failure.
+   */
+  run: (args: Arguments<Input>, context: Context<A, Awaited<Answer>>) => Awaitable<ToolValue<Output>>;
+}
