@@ -1,0 +1,103 @@
+#include "codec/percent.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "codec/simd.hpp"
+#include "codec/utf8.hpp"
+
+namespace keel::percent {
+namespace {
+
+constexpr auto stays_escaped = [] {
+  std::array<bool, 128> table{};
+  for (const char c : reserved) table[static_cast<size_t>(c)] = true;
+  table['%'] = true;
+  return table;
+}();
+
+constexpr bool is_unreserved(char c) {
+  return is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
+}
+
+/// The byte that the escape at `at` stands for, or -1 if there is no escape.
+int escaped_byte(std::string_view text, size_t at) {
+  if (at + 3 > text.size() || text[at] != '%') return -1;
+  const int high = hex_value(text[at + 1]);
+  const int low = hex_value(text[at + 2]);
+  return high < 0 || low < 0 ? -1 : high * 16 + low;
+}
+
+}  // namespace
+
+size_t find_escape_or_cut(std::string_view text) {
+  constexpr size_t width = simd::width;
+  if (text.size() < width) {
+    size_t at = 0;
+    while (at < text.size() && text[at] != '%' && text[at] != '?' && text[at] != '#') at++;
+    return at;
+  }
+  // The last block overlaps the one before it, so that no load passes the end.
+  const size_t last = text.size() - width;
+  for (size_t at = 0;; at = std::min(at + width, last)) {
+    const simd::Vector bytes = simd::load(text.data() + at);
+    const simd::Vector cuts = simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#'));
+    const uint32_t found = simd::mask(simd::either(cuts, simd::equal(bytes, '%')));
+    if (found != 0) return at + static_cast<size_t>(std::countr_zero(found));
+    if (at == last) return text.size();
+  }
+}
+
+size_t normalize(std::string_view text, std::string& out) {
+  out.resize(text.size());
+  char* end = out.data();
+  for (size_t at = 0; at < text.size();) {
+    if (text[at] != '%') {
+      *end++ = text[at++];
+      continue;
+    }
+    int byte = escaped_byte(text, at);
+    if (byte < 0) return at;
+    if (byte < 0x80) {
+      const bool stays = stays_escaped[static_cast<size_t>(byte)];
+      if (stays) *end++ = static_cast<char>(0xC0 | byte >> 6);
+      *end++ = static_cast<char>(stays ? 0x80 | (byte & 0x3F) : byte);
+      at += 3;
+      continue;
+    }
+    // What surrounds a run of high escapes is whole characters, so the run must be valid by itself.
+    const size_t run_at = at;
+    const char* run = end;
+    for (; byte >= 0x80; at += 3, byte = escaped_byte(text, at)) *end++ = static_cast<char>(byte);
+    if (!utf8::valid({run, static_cast<size_t>(end - run)})) return run_at;
+  }
+  out.resize(static_cast<size_t>(end - out.data()));
+  return text.size();
+}
+
+char* decode(std::string_view normal, char* out) {
+  for (size_t at = 0; at < normal.size(); at++) {
+    const auto byte = static_cast<unsigned char>(normal[at]);
+    const bool overlong = (byte & 0xFE) == 0xC0;
+    *out++ = static_cast<char>(overlong ? (byte & 1) << 6 | (normal[++at] & 0x3F) : byte);
+  }
+  return out;
+}
+
+void encode(std::string_view text, std::string_view kept, std::string& out) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  size_t written = 0;
+  for (size_t at = 0; at < text.size(); at++) {
+    const char c = text[at];
+    if (is_unreserved(c)) continue;
+    if (find_byte(kept, c) < kept.size() && (c != '%' || escaped_byte(text, at) >= 0)) continue;
+    const auto byte = static_cast<unsigned char>(c);
+    const std::array<char, 3> escape{'%', digits[byte >> 4], digits[byte & 15]};
+    out.append(text.data() + written, at - written).append(escape.data(), escape.size());
+    written = at + 1;
+  }
+  out.append(text.data() + written, text.size() - written);
+}
+
+}  // namespace keel::percent

@@ -1,0 +1,155 @@
+#include "uri/expand.hpp"
+
+#include <algorithm>
+
+#include "codec/percent.hpp"
+#include "codec/text.hpp"
+#include "uri/matcher.hpp"
+
+namespace keel::uri {
+namespace {
+
+/// Which characters, beside the unreserved ones, a value keeps unescaped.
+struct Spelling {
+  std::string_view simple;
+  std::string_view reserved;  // In {+x} and {#x}.
+  std::string_view reserved_in_query;
+  bool repairs_query;  // Whether `{?a}{&b}` without `a` starts with `?`. The RFC starts it with `&`.
+};
+
+constexpr std::string_view rfc_reserved = "%:/?#[]@!$&'()*+,;=";
+constexpr Spelling rfc_spelling{"", rfc_reserved, rfc_reserved, false};
+constexpr Spelling usual_spelling{"", ":/[]@!$&'()*+,;=", ":/[]@!$'()*+,;=", true};
+
+/// What stands before a value: the operator's "first" or "sep" in RFC 6570, appendix A. 0: nothing.
+char separator(char operation, bool first) {
+  if (operation == 0 || operation == '+') return first ? '\0' : ',';
+  if (first) return operation;
+  if (operation == '#') return ',';
+  return operation == '?' ? '&' : operation;
+}
+
+/// Removes and returns the values of `variable`, which come first if there are any.
+Values take(Values& values, size_t variable) {
+  size_t count = 0;
+  while (count < values.size() && values[count].variable == variable) count++;
+  const Values taken = values.first(count);
+  values = values.subspan(count);
+  return taken;
+}
+
+void write_variable(const Variable& variable, char operation, bool first, Values items, std::string_view kept,
+                    std::string& out) {
+  const bool named = operation == ';' || operation == '?' || operation == '&';
+  for (size_t index = 0; index < items.size(); index++) {
+    const std::string_view text = items[index].text;
+    if (index > 0 && !variable.list) {
+      out += ',';
+    } else {
+      if (const char before = separator(operation, first && index == 0)) out += before;
+      const bool empty = text.empty() && (variable.list || items.size() == 1);
+      if (named) out += variable.name;
+      if (named && !(empty && operation == ';')) out += '=';
+    }
+    percent::encode(text, kept, out);
+  }
+}
+
+void write(const Template& form, Values values, const Spelling& spelling, std::string& out) {
+  out.clear();
+  size_t query_start = std::string::npos;
+  bool first = true;
+  for (size_t index = 0; index < form.variables().size(); index++) {
+    const Piece& piece = form.pieces()[index];
+    out += piece.literal;
+    if (piece.opens) first = true;
+    if (piece.opens && piece.operation == '?') query_start = out.size();
+    std::string_view kept = spelling.simple;
+    if (piece.operation == '+' || piece.operation == '#') {
+      kept = piece.in_query ? spelling.reserved_in_query : spelling.reserved;
+    }
+    const Values items = take(values, index);
+    write_variable(form.variables()[index], piece.operation, first, items, kept, out);
+    if (!items.empty()) first = false;
+  }
+  if (!form.pieces().empty()) out += form.pieces().back().literal;
+  if (spelling.repairs_query && query_start < out.size() && out[query_start] == '&') out[query_start] = '?';
+}
+
+/// The reserved characters that a value is safer to keep, since the template's literals have their escapes.
+std::string escaped_in_literals(const Template& form) {
+  const std::string text = lower_case(form.text());
+  std::string found;
+  for (const char c : std::string_view(":[]@!$'()*+,=")) {
+    std::string escape;
+    percent::encode({&c, 1}, {}, escape);
+    if (text.find(lower_case(escape)) != std::string::npos) found += c;
+  }
+  return found;
+}
+
+/// The first variable whose values differ, or `no_variable`.
+uint32_t first_difference(Values given, Values read) {
+  for (size_t index = 0; index < given.size() || index < read.size(); index++) {
+    const uint32_t a = index < given.size() ? given[index].variable : no_variable;
+    const uint32_t b = index < read.size() ? read[index].variable : no_variable;
+    if (a != b || given[index].text != read[index].text) return std::min(a, b);
+  }
+  return no_variable;
+}
+
+/// What is wrong with one variable's values however they are spelled, or nothing.
+std::string_view fault(const Variable& variable, char operation, Values items) {
+  if (items.empty() && !variable.optional) return " is missing";
+  if (items.size() > 1 && !variable.list) return " is a list; give one value";
+  for (const Value& item : items) {
+    const std::string_view text = item.text;
+    if (text.empty() && operation != ';' && operation != '?' && operation != '&') return " is empty";
+    if (operation == '.' && find_byte(text, '.') < text.size()) return " holds a dot, which would end it";
+  }
+  return {};
+}
+
+Problem cannot_spell(const Template& form, std::string_view reason) {
+  return {concat({"Cannot make a URI from \"", form.text(), "\": ", reason})};
+}
+
+Problem cannot_spell(const Template& form, size_t variable, std::string_view reason) {
+  return cannot_spell(form, concat({"the value of ", form.variables()[variable].name, reason}));
+}
+
+}  // namespace
+
+std::string expand(const Template& form, Values values) {
+  std::string uri;
+  write(form, values, rfc_spelling, uri);
+  return uri;
+}
+
+Result<std::string> spell(const Template& form, Values values, bool allow_dot_segments) {
+  Values rest = values;
+  for (size_t index = 0; index < form.variables().size(); index++) {
+    const std::string_view reason =
+        fault(form.variables()[index], form.pieces()[index].operation, take(rest, index));
+    if (!reason.empty()) return cannot_spell(form, index, reason);
+  }
+
+  // Kept between calls, so that a long listing pays for no buffer but each URI's own.
+  static Matcher matcher;
+  static std::string uri;
+  write(form, values, usual_spelling, uri);
+  Match match = matcher.match(form, uri, allow_dot_segments);
+  if (match.owner == 0 || first_difference(values, match.values) != no_variable) {
+    // Some character of a value was taken for a delimiter. Escaped, it is only data.
+    const std::string kept = escaped_in_literals(form);
+    write(form, values, {kept, kept, kept, true}, uri);
+    match = matcher.match(form, uri, allow_dot_segments);
+  }
+  const uint32_t differs = first_difference(values, match.values);
+  if (differs != no_variable) return cannot_spell(form, differs, " would not read back as it was given");
+  if (match.owner == 0) return cannot_spell(form, "the template would not match it");
+  if (!match.refusal.empty()) return cannot_spell(form, match.refusal);
+  return uri;
+}
+
+}  // namespace keel::uri

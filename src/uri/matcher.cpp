@@ -1,0 +1,176 @@
+#include "uri/matcher.hpp"
+
+#include "codec/percent.hpp"
+#include "codec/text.hpp"
+
+namespace keel::uri {
+namespace {
+
+uint32_t length(std::string_view text) { return static_cast<uint32_t>(text.size()); }
+std::string_view slice(std::string_view text, uint32_t from, uint32_t to) {
+  return {text.data() + from, to - from};
+}
+
+/// Whether the dot at `at` starts a `..` segment.
+bool starts_dot_segment(std::string_view text, size_t at) {
+  const auto separates = [](char c) { return c == '/' || c == '\\'; };
+  return at + 1 < text.size() && text[at + 1] == '.' && (at == 0 || separates(text[at - 1])) &&
+         (at + 2 == text.size() || separates(text[at + 2]));
+}
+
+}  // namespace
+
+Match Matcher::match(const Template& form, std::string_view uri, bool allow_dot_segments) {
+  const std::string_view refusal = address_.read(uri);
+  return refusal.empty() ? match(form, address_, allow_dot_segments) : Match{0, {}, refusal};
+}
+
+Match Matcher::match(const Template& form, const Address& address, bool allow_dot_segments) {
+  values_.clear();
+  refusal_.clear();
+  const std::string_view text = address.text();
+  const bool has_parts = form.has_query() || form.has_fragment();
+  const uint32_t fragment_start = has_parts ? address.fragment_start() : address.size();
+  const uint32_t path_end = form.has_query() ? address.query_start() : fragment_start;
+
+  if (!read_pattern(form.path(), slice(text, 0, path_end))) return {};
+  const size_t path_values = values_.size();
+  for (const Parameter& parameter : form.query()) {
+    if (!read_parameter(form, parameter, address)) return {};
+  }
+  if (has_parts && !read_pattern(form.fragment(), slice(text, fragment_start, address.size()))) return {};
+
+  if (address.escaped()) decode_values(text.size());
+  check_values(form, allow_dot_segments ? 0 : path_values);
+  return {1, values_, refusal_};
+}
+
+/// Adds the values of a path or a fragment, if it matches.
+bool Matcher::read_pattern(const Pattern& pattern, std::string_view text) {
+  const size_t count = pattern.steps.size();
+  if (count == 0) return text == pattern.head;
+  if (bindings_.size() < count) bindings_.resize(count);
+  for (size_t index = 0; index < count; index++) bindings_[index].forced = false;
+  if (!search(pattern, text)) return false;
+
+  const auto start_of = [&](size_t index) {
+    return index == 0 ? length(pattern.head)
+                      : bindings_[index - 1].end + length(pattern.steps[index - 1].literal);
+  };
+  // Binding an optional variable counts for more than the length of any value. So each one that was
+  // left out, from the left, gets a search in which it has to bind, as have those that bound before it.
+  for (size_t index = 0; index < count; index++) {
+    Binding& binding = bindings_[index];
+    binding.forced = true;
+    if (binding.end == start_of(index)) binding.forced = search(pattern, text);
+  }
+  for (size_t index = 0; index < count; index++) {
+    const Step& step = pattern.steps[index];
+    const std::string_view taken = slice(text, start_of(index), bindings_[index].end);
+    if (step.lead.empty()) {
+      values_.push_back({step.variable, taken});
+    } else {
+      add_items(step, taken);
+    }
+  }
+  return true;
+}
+
+/// Finds the way on which each step, from the left, takes the most. Keeps the last one if there is none.
+bool Matcher::search(const Pattern& pattern, std::string_view text) {
+  walk_.start(text);
+  if (!walk_.sees(pattern.head, 0)) return false;
+  const auto count = static_cast<uint32_t>(pattern.steps.size());
+  const uint32_t last_end = length(text) - length(pattern.steps.back().literal);
+  if (last_end > length(text)) return false;
+
+  uint32_t index = 0;
+  uint32_t at = length(pattern.head);
+  while (index < count) {
+    const Step& step = pattern.steps[index];
+    Binding& binding = bindings_[index];
+    const Walk::Entry entry{index, step.form, index + 1 == count ? last_end : 0};
+    if (step.lead.empty()) {
+      walk_.enter_required(entry, binding.visit, at);
+    } else {
+      walk_.enter_optional(entry, binding.visit, at, step.lead, !binding.forced);
+    }
+    std::string_view literal;
+    do {
+      if (walk_.done()) return false;
+      const Walk::Ends ends = walk_.top();
+      index = ends.place;
+      literal = pattern.steps[index].literal;
+      at = ends.last;
+      while (at > ends.first && !walk_.sees(literal, at)) at--;
+      walk_.drop_from(at);
+    } while (!walk_.sees(literal, at));
+    bindings_[index++].tried = at;
+    at += length(literal);
+  }
+  for (index = 0; index < count; index++) bindings_[index].end = bindings_[index].tried;
+  return true;
+}
+
+/// Adds the items in `text`, which an optional variable or a list took with their leads.
+void Matcher::add_items(const Step& step, std::string_view text) {
+  const char separator = step.lead[0];
+  while (!text.empty()) {
+    text.remove_prefix(step.lead.size());
+    std::string_view item(text.data(), step.form == Form::list ? find_byte(text, separator) : text.size());
+    text.remove_prefix(item.size());
+    if (separator == ';' && !item.empty()) item.remove_prefix(1);  // The `=`.
+    values_.push_back({step.variable, item});
+  }
+}
+
+/// Adds the values of a query parameter, unless it is required and the URI does not satisfy it.
+bool Matcher::read_parameter(const Template& form, const Parameter& parameter, const Address& address) {
+  const bool has_variable = parameter.variable != no_variable;
+  bool found = false;
+  for (const Argument& argument : address.arguments()) {
+    if (argument.key != parameter.key) continue;
+    if (found && !(has_variable && form.variables()[parameter.variable].list)) {
+      std::string key = parameter.key;
+      key.resize(static_cast<size_t>(percent::decode(key, key.data()) - key.data()));
+      refuse("the query key ", key, " is given twice; give it once");
+      break;
+    }
+    found = true;
+    if (parameter.required && (has_variable ? argument.value.empty() : argument.value != parameter.value)) {
+      return false;
+    }
+    if (has_variable) values_.push_back({parameter.variable, argument.value});
+  }
+  return found || !parameter.required;
+}
+
+/// Values do not overlap, so the size of the URI is a `limit` for all of them together.
+void Matcher::decode_values(size_t limit) {
+  decoded_.resize(limit);
+  char* out = decoded_.data();
+  for (Value& value : values_) {
+    char* end = percent::decode(value.text, out);
+    value.text = {out, static_cast<size_t>(end - out)};
+    out = end;
+  }
+}
+
+/// Refuses a NUL in any value, and a `..` segment in the first `guarded` ones.
+void Matcher::check_values(const Template& form, size_t guarded) {
+  for (size_t index = 0; index < values_.size(); index++) {
+    const auto [variable, text] = values_[index];
+    for (size_t at = 0; at < text.size(); at++) {
+      if (text[at] != 0 && (text[at] != '.' || index >= guarded || !starts_dot_segment(text, at))) continue;
+      refuse("the value of ", form.variables()[variable].name,
+             text[at] == 0 ? " holds a NUL character" : " holds a \"..\" segment");
+      return;
+    }
+  }
+}
+
+void Matcher::refuse(std::string_view subject, std::string_view name, std::string_view fault) {
+  if (refusal_.empty()) refusal_ = concat({subject, name, fault});
+}
+
+}  // namespace keel::uri

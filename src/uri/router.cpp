@@ -1,0 +1,141 @@
+#include "uri/router.hpp"
+
+#include <algorithm>
+
+#include "codec/text.hpp"
+
+namespace keel::uri {
+namespace {
+
+size_t parts_declared(const Template& form) { return form.query().size() + (form.has_fragment() ? 1 : 0); }
+
+}  // namespace
+
+Result<uint32_t> Router::add(uint32_t id, const Template& form, bool allow_dot_segments) {
+  if (form.fixed() && scheme_length(form.path().head) == 0) {
+    return Problem{
+        concat({"The URI \"", form.text(), "\" has no scheme; start it with one, such as app://"})};
+  }
+  const uint32_t leaf = trie_.leaf(form);
+  if (const Template* other = trie_[leaf].owner) {
+    return Problem{concat({"\"", form.text(), "\" is registered already, as \"", other->text(),
+                           "\"; remove that first, or make a literal differ"})};
+  }
+  trie_.occupy(leaf, form);
+  trie_[leaf].id = id;
+  trie_[leaf].allow_dot_segments = allow_dot_segments;
+  return id;
+}
+
+void Router::remove(uint32_t id, const Template& form) {
+  const uint32_t leaf = trie_.leaf(form);
+  if (trie_[leaf].owner == nullptr || trie_[leaf].id == id) trie_.vacate(leaf);
+}
+
+Match Router::route(std::string_view uri) {
+  const std::string_view refusal = address_.read(uri);
+  if (!refusal.empty()) return {0, {}, refusal};
+  search();
+  if (best_ == nullptr) return {};
+  Match match = matcher_.match(*best_->owner, address_, best_->allow_dot_segments);
+  match.owner = best_->id;
+  return match;
+}
+
+void Router::search() {
+  const std::string_view text = address_.text();
+  best_ = nullptr;
+  walk_.start(text);
+  walk_.push({Trie::root, 0, 0});
+  while (!walk_.done()) {
+    const Walk::Ends ends = walk_.top();
+    const Node& node = trie_[ends.place];
+    uint32_t at = ends.last;
+    if (node.branches.empty()) {
+      while (at > ends.first && (at == text.size() || node.literal(text[at]) == 0)) at--;
+    }
+    walk_.drop_from(at);
+    if (node.role >= Role::query && node.role <= Role::satisfied) {
+      follow_arguments(ends.place);
+    } else {
+      follow(&node, at);
+    }
+  }
+}
+
+/// Goes down the literals that the URI has from `at`, and enters each branch on the way.
+inline void Router::follow(const Node* node, uint32_t at) {
+  const std::string_view text = address_.text();
+  for (;;) {
+    for (const uint32_t branch : node->branches) enter(branch, at);
+    const uint32_t child = at < text.size() ? node->literal(text[at]) : 0;
+    if (child == 0) return;
+    node = &trie_[child];
+    const std::string_view label = node->label;
+    if (label.size() > 1 && !walk_.sees(label, at)) return;
+    at += static_cast<uint32_t>(label.size());
+  }
+}
+
+inline void Router::enter(uint32_t branch, uint32_t at) {
+  Node& node = trie_[branch];
+  if (node.role == Role::variable) {
+    const uint32_t end = node.before_parts ? address_.query_start() : address_.size();
+    const Walk::Entry entry{branch, node.form, end - std::min(end, node.tail)};
+    if (node.form <= Form::reserved) {
+      walk_.enter_required(entry, node.visit, at);
+    } else {
+      walk_.enter_optional(entry, node.visit, at, node.label, true);
+    }
+  } else if (node.role == Role::owner) {
+    if (at == address_.size() && (best_ == nullptr || beats_best(node))) best_ = &node;
+  } else {
+    const uint32_t fragment = address_.fragment_start();
+    const uint32_t start = node.role == Role::query ? address_.query_start() : fragment;
+    if (at == start && walk_.arrive(node.visit)) walk_.push({branch, fragment, fragment});
+  }
+}
+
+/// Goes on to the fragment, and to each further required parameter that the URI satisfies.
+void Router::follow_arguments(uint32_t from) {
+  const uint32_t at = address_.fragment_start();
+  const auto go_on = [&](uint32_t node) {
+    if (node != 0) walk_.push({node, at, at});
+  };
+  go_on(trie_.find(from, {}, Role::fragment));
+  if (trie_[from].literals.empty()) return;
+  for (const auto& [name, value] : address_.arguments()) {
+    const uint32_t key = trie_.find(from, name, Role::key);
+    if (key == 0 || !walk_.arrive(trie_[key].visit)) continue;  // A key's first occurrence decides.
+    go_on(trie_.find(key, value, Role::satisfied));
+    if (!value.empty()) go_on(trie_.find(key, {}, Role::any_value));
+  }
+}
+
+bool Router::beats_best(const Node& leaf) {
+  const Template& form = *leaf.owner;
+  const Template& best = *best_->owner;
+  if (const int order = form.rank().compare(best.rank())) return order < 0;
+  const uint32_t used = parts_used(form);
+  const uint32_t best_used = parts_used(best);
+  if (used != best_used) return used > best_used;
+  if (parts_declared(form) != parts_declared(best)) return parts_declared(form) < parts_declared(best);
+  return leaf.id < best_->id;
+}
+
+/// How many of the URI's query keys and fragment a template that matches it uses.
+uint32_t Router::parts_used(const Template& form) {
+  // The URI's keys are ticked off in the dictionary once, however many templates are compared.
+  if (walk_.arrive(trie_[Trie::keys].visit)) {
+    for (const Argument& argument : address_.arguments()) {
+      walk_.arrive(trie_[trie_.find(Trie::keys, argument.key, Role::key)].visit);
+    }
+  }
+  uint32_t used = form.has_fragment() && address_.fragment_start() < address_.size() ? 1 : 0;
+  for (const Parameter& parameter : form.query()) {
+    if (walk_.visited(trie_[trie_.find(Trie::keys, parameter.key, Role::key)].visit)) used++;
+  }
+  return used;
+}
+
+}  // namespace keel::uri
