@@ -47,8 +47,26 @@ Match Matcher::match(const Template& form, const Address& address, bool allow_do
 
 /// Adds the values of a path or a fragment, if it matches.
 bool Matcher::read_pattern(const Pattern& pattern, std::string_view text) {
+  if (!has_at(text, 0, pattern.head)) return false;
+  return pattern.one_way ? read_only_way(pattern, text) : read_best_way(pattern, text);
+}
+
+/// The usual pattern leaves no choice of where a variable ends, and so needs no search.
+bool Matcher::read_only_way(const Pattern& pattern, std::string_view text) {
+  uint32_t at = length(pattern.head);
+  for (const Step& step : pattern.steps) {
+    const std::string_view literal = step.literal;
+    uint32_t end = step.fills_segment ? at : length(text) - std::min(length(text), length(literal));
+    while (step.fills_segment && end < text.size() && !ends_segment(text[end])) end++;
+    if (end <= at || !has_at(text, end, literal)) return false;
+    values_.push_back({step.variable, slice(text, at, end)});
+    at = end + length(literal);
+  }
+  return at == text.size();
+}
+
+bool Matcher::read_best_way(const Pattern& pattern, std::string_view text) {
   const size_t count = pattern.steps.size();
-  if (count == 0) return text == pattern.head;
   if (bindings_.size() < count) bindings_.resize(count);
   for (size_t index = 0; index < count; index++) bindings_[index].forced = false;
   if (!search(pattern, text)) return false;
@@ -79,7 +97,6 @@ bool Matcher::read_pattern(const Pattern& pattern, std::string_view text) {
 /// Finds the way on which each step, from the left, takes the most. Keeps the last one if there is none.
 bool Matcher::search(const Pattern& pattern, std::string_view text) {
   walk_.start(text);
-  if (!walk_.sees(pattern.head, 0)) return false;
   const auto count = static_cast<uint32_t>(pattern.steps.size());
   const uint32_t last_end = length(text) - length(pattern.steps.back().literal);
   if (last_end > length(text)) return false;
@@ -89,7 +106,7 @@ bool Matcher::search(const Pattern& pattern, std::string_view text) {
   while (index < count) {
     const Step& step = pattern.steps[index];
     Binding& binding = bindings_[index];
-    const Walk::Entry entry{index, step.form, index + 1 == count ? last_end : 0};
+    const Walk::Entry entry{index, step.form, index + 1 == count ? last_end : 0, step.fills_segment};
     if (step.lead.empty()) {
       walk_.enter_required(entry, binding.visit, at);
     } else {
@@ -102,9 +119,9 @@ bool Matcher::search(const Pattern& pattern, std::string_view text) {
       index = ends.place;
       literal = pattern.steps[index].literal;
       at = ends.last;
-      while (at > ends.first && !walk_.sees(literal, at)) at--;
+      while (at > ends.first && !has_at(text, at, literal)) at--;
       walk_.drop_from(at);
-    } while (!walk_.sees(literal, at));
+    } while (!has_at(text, at, literal));
     bindings_[index++].tried = at;
     at += length(literal);
   }
@@ -129,7 +146,7 @@ bool Matcher::read_parameter(const Template& form, const Parameter& parameter, c
   const bool has_variable = parameter.variable != no_variable;
   bool found = false;
   for (const Argument& argument : address.arguments()) {
-    if (argument.key != parameter.key) continue;
+    if (argument.key.size() != parameter.key.size() || !has_at(argument.key, 0, parameter.key)) continue;
     if (found && !(has_variable && form.variables()[parameter.variable].list)) {
       std::string key = parameter.key;
       key.resize(static_cast<size_t>(percent::decode(key, key.data()) - key.data()));

@@ -37,6 +37,8 @@ class Matcher {
   };
 
   bool read_pattern(const Pattern& pattern, std::string_view text);
+  bool read_only_way(const Pattern& pattern, std::string_view text);
+  bool read_best_way(const Pattern& pattern, std::string_view text);
   bool search(const Pattern& pattern, std::string_view text);
   void add_items(const Step& step, std::string_view text);
   bool read_parameter(const Template& form, const Parameter& parameter, const Address& address);

@@ -46,42 +46,47 @@ void Router::search() {
   const std::string_view text = address_.text();
   best_ = nullptr;
   walk_.start(text);
-  walk_.push({Trie::root, 0, 0});
-  while (!walk_.done()) {
-    const Walk::Ends ends = walk_.top();
+  Walk::Ends ends{Trie::root, 0, 0};
+  for (;; ends = walk_.pop()) {
     const Node& node = trie_[ends.place];
-    uint32_t at = ends.last;
-    if (node.branches.empty()) {
-      while (at > ends.first && (at == text.size() || node.literal(text[at]) == 0)) at--;
-    }
-    walk_.drop_from(at);
     if (node.role >= Role::query && node.role <= Role::satisfied) {
       follow_arguments(ends.place);
     } else {
-      follow(&node, at);
+      for (uint32_t at = ends.first; at <= ends.last; at++) {
+        if (node.branches.empty()) {
+          while (at < ends.last && node.literal(text[at]) == 0) at++;
+        }
+        if (!follow(&node, at)) break;
+      }
     }
+    if (walk_.done()) return;
   }
 }
 
-/// Goes down the literals that the URI has from `at`, and enters each branch on the way.
-inline void Router::follow(const Node* node, uint32_t at) {
+/// Goes down the literals that the URI has from `at`, and enters each branch on the way. Returns false
+/// if a later `at` can add nothing: the only way on leads to a `{+x}`, which now has all later ends.
+[[gnu::always_inline]] inline bool Router::follow(const Node* node, uint32_t at) {
   const std::string_view text = address_.text();
-  for (;;) {
-    for (const uint32_t branch : node->branches) enter(branch, at);
+  for (bool only_way = true;;) {
+    only_way &= node->uses == 1;
+    for (const uint32_t branch : node->branches) {
+      enter(branch, at);
+      if (only_way && trie_[branch].form == Form::reserved) return false;
+    }
     const uint32_t child = at < text.size() ? node->literal(text[at]) : 0;
-    if (child == 0) return;
+    if (child == 0) return true;
     node = &trie_[child];
     const std::string_view label = node->label;
-    if (label.size() > 1 && !walk_.sees(label, at)) return;
+    if (label.size() > 1 && !has_at(text, at, label)) return true;
     at += static_cast<uint32_t>(label.size());
   }
 }
 
-inline void Router::enter(uint32_t branch, uint32_t at) {
+[[gnu::always_inline]] inline void Router::enter(uint32_t branch, uint32_t at) {
   Node& node = trie_[branch];
   if (node.role == Role::variable) {
     const uint32_t end = node.before_parts ? address_.query_start() : address_.size();
-    const Walk::Entry entry{branch, node.form, end - std::min(end, node.tail)};
+    const Walk::Entry entry{branch, node.form, end - std::min(end, node.tail), node.fills_segment};
     if (node.form <= Form::reserved) {
       walk_.enter_required(entry, node.visit, at);
     } else {

@@ -29,7 +29,7 @@ class Router {
 
  private:
   void search();
-  void follow(const Node* node, uint32_t at);
+  bool follow(const Node* node, uint32_t at);
   void enter(uint32_t branch, uint32_t at);
   void follow_arguments(uint32_t from);
   bool beats_best(const Node& leaf);

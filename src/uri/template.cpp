@@ -33,6 +33,14 @@ std::string normal(std::string_view text) {
   return out;
 }
 
+void classify(Pattern& pattern) {
+  for (Step& step : pattern.steps) {
+    const bool last = &step == &pattern.steps.back();
+    step.fills_segment = step.form == Form::simple && (step.literal.empty() ? last : step.literal[0] == '/');
+    if (!step.fills_segment && !(last && step.form == Form::reserved)) pattern.one_way = false;
+  }
+}
+
 void rank_literal(std::string_view literal, std::string& rank) {
   for (const char byte : literal) {
     if (!utf8::is_continuation(byte)) rank += literal_kind;
@@ -106,6 +114,7 @@ class Parser {
       if (!read_expression()) return false;
       pattern.steps.back().literal = normal(take_until(stops));
     }
+    classify(pattern);
     return !sees("}") || refuse(at_, {"this } closes nothing; write %7D for a brace"});
   }
 
@@ -146,6 +155,7 @@ class Parser {
   bool read_fragment() {
     part_ = Part::fragment;
     if (sees("{#")) {
+      out_.fragment_.one_way = false;
       return read_expression() &&
              (done() || refuse(at_, {"nothing may follow {#x}; write #{x} and then the rest"}));
     }

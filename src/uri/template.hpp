@@ -41,12 +41,14 @@ struct Step {
   uint32_t variable = 0;
   std::string lead;  // What introduces an optional value: `/`, `.`, `#` or `;name`.
   std::string literal;
+  bool fills_segment = false;  // It is a {x} before a `/` or the end, so it can end in one place only.
 };
 
 /// A path, or a fragment with its `#`.
 struct Pattern {
   std::string head;
   std::vector<Step> steps;
+  bool one_way = true;  // Each step fills a segment, or is a {+x} that is the last.
 };
 
 /// A declared query parameter. Text is in normal form.

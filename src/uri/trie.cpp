@@ -61,27 +61,16 @@ void Trie::vacate(uint32_t leaf) {
   prune(leaf);
 }
 
-uint32_t Trie::find(uint32_t from, std::string_view text, Role role) const {
-  while (!text.empty()) {
-    from = nodes_[from].literal(text[0]);
-    if (from == 0 || !text.starts_with(nodes_[from].label)) return 0;
-    text.remove_prefix(nodes_[from].label.size());
-  }
-  for (const uint32_t branch : nodes_[from].branches) {
-    if (nodes_[branch].role == role) return branch;
-  }
-  return 0;
-}
-
 uint32_t Trie::add_pattern(uint32_t from, const Pattern& pattern, bool before_parts) {
   uint32_t at = add_literal(from, pattern.head);
   for (const Step& step : pattern.steps) {
     at = add_branch(at, Role::variable, step.lead, step.form);
-    // A removal leaves these two as they are: they only spare the search ends that cannot match.
+    // A removal leaves these as they are: they only spare the search ends that cannot match.
     Node& node = nodes_[at];
     const bool last = &step == &pattern.steps.back();
     node.tail = std::max(node.tail, last ? static_cast<uint32_t>(step.literal.size()) : UINT32_MAX);
     node.before_parts |= before_parts;
+    node.fills_segment &= step.fills_segment;
     at = add_literal(at, step.literal);
   }
   return at;

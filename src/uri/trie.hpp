@@ -39,6 +39,7 @@ struct Node {
   Role role = Role::literal;
   Form form = Form::simple;
   bool before_parts = false;  // For a variable: whether a query or fragment part may follow.
+  bool fills_segment = true;  // For a variable: whether it does so in each template.
   bool allow_dot_segments = false;
   uint32_t tail = 0;  // For a variable: no more bytes than this follow it in a path or fragment.
   Visit visit;
@@ -73,7 +74,18 @@ class Trie {
   void vacate(uint32_t leaf);
 
   /// The branch with `role` that follows exactly `text` below `from`, or 0.
-  uint32_t find(uint32_t from, std::string_view text, Role role) const;
+  [[gnu::always_inline]] uint32_t find(uint32_t from, std::string_view text, Role role) const {
+    const Node* node = &nodes_[from];
+    for (size_t at = 0; at < text.size(); at += node->label.size()) {
+      const uint32_t child = node->literal(text[at]);
+      node = &nodes_[child];
+      if (child == 0 || !has_at(text, at, node->label)) return 0;
+    }
+    for (const uint32_t branch : node->branches) {
+      if (nodes_[branch].role == role) return branch;
+    }
+    return 0;
+  }
 
   /// How many nodes are in use, beside the roots.
   size_t size() const { return nodes_.size() - free_.size() - 2; }

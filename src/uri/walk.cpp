@@ -9,7 +9,7 @@ void Walk::enter_optional(Entry entry, Visit& visit, uint32_t at, std::string_vi
   if (may_skip) offer(entry, at, at);
   // A list that goes on at some position offers what entering there would, so one mark serves both.
   uint32_t end = at;
-  while (sees(lead, end)) {
+  while (has_at(text_, end, lead)) {
     const uint32_t item = end;
     end = offer_item(entry, item, lead);
     if (end == item || entry.form != Form::list || (marking && !mark(visit, end))) break;
@@ -25,7 +25,7 @@ uint32_t Walk::offer_item(Entry entry, uint32_t at, std::string_view lead) {
   if (separator == ';') {
     without_value = value;
     offer(entry, value, value);
-    if (!sees("=", value++)) return without_value;
+    if (!has_at(text_, value++, "=")) return without_value;
   }
   uint32_t end = separator == '#' ? size() : value;
   while (end < size() && text_[end] != separator && !ends_segment(text_[end])) end++;

@@ -1,8 +1,9 @@
 // The search that the matcher runs along one template, and the router along all of them.
 //
 // It is a depth-first search with its stack on the heap. When it enters a variable at some position,
-// it pushes the positions where that variable could end. They are taken last first, so the first way
-// that reaches the end of a template is the one where each variable, from the left, took the most.
+// it pushes the positions where that variable could end. The matcher takes them last first, so the first
+// way that reaches the end is the one where each variable, from the left, took the most. The router
+// needs every template that matches but no values, and takes them a range at a time.
 //
 // What follows a variable does not depend on how the search got there, so an end that was tried
 // need never be tried again. Each variable remembers enough to offer an end a bounded number of times,
@@ -11,12 +12,39 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "uri/template.hpp"
 
 namespace keel::uri {
+
+constexpr bool ends_segment(char c) { return c == '/' || c == '?' || c == '#'; }
+
+/// Whether `text` has `literal` at `at`, which is not past its end. Literals are too short to repay a
+/// call to `memcmp`, so this compares eight bytes at a time, and lets the last eight overlap.
+[[gnu::always_inline]] inline bool has_at(std::string_view text, size_t at, std::string_view literal) {
+  const size_t size = literal.size();
+  if (size > text.size() - at) return false;
+  const auto same_word = [&](size_t offset) {
+    uint64_t a = 0;
+    uint64_t b = 0;
+    std::memcpy(&a, text.data() + at + offset, 8);
+    std::memcpy(&b, literal.data() + offset, 8);
+    return a == b;
+  };
+  if (size >= 8) {
+    for (size_t offset = 0; offset < size - 8; offset += 8) {
+      if (!same_word(offset)) return false;
+    }
+    return same_word(size - 8);
+  }
+  for (size_t offset = 0; offset < size; offset++) {
+    if (text[at + offset] != literal[offset]) return false;
+  }
+  return true;
+}
 
 /// What one search knows about one variable.
 struct Visit {
@@ -38,7 +66,8 @@ class Walk {
   struct Entry {
     uint32_t place;
     Form form;
-    uint32_t earliest;  // Ends before this are known to lead nowhere.
+    uint32_t earliest;   // Ends before this are known to lead nowhere.
+    bool fills_segment;  // So are all ends of this {x} but its last.
   };
 
   void start(std::string_view text) {
@@ -56,25 +85,12 @@ class Walk {
   }
   bool visited(const Visit& visit) const { return visit.search == search_; }
 
-  /// Whether the text has `literal` at `at`.
-  bool sees(std::string_view literal, uint32_t at) const {
-    if (literal.size() > text_.size() - at) return false;
-    const char* text = text_.data() + at;
-    size_t same = 0;
-    for (; same + 8 <= literal.size(); same += 8) {
-      if (word(text + same) != word(literal.data() + same)) return false;
-    }
-    for (; same < literal.size(); same++) {
-      if (text[same] != literal[same]) return false;
-    }
-    return true;
-  }
-
   /// Pushes the new ends of a `{x}` or `{+x}` that starts at `at`.
-  void enter_required(Entry entry, Visit& visit, uint32_t at) {
+  [[gnu::always_inline]] void enter_required(Entry entry, Visit& visit, uint32_t at) {
     const bool first = arrive(visit);
     if (entry.form == Form::simple) {
-      offer(entry, at + 1, scan_segment(visit, at));
+      const uint32_t end = scan_segment(visit, at);
+      if (end > at) offer(entry, entry.fills_segment ? end : at + 1, end);
       return;
     }
     if (first) visit.memory = size();
@@ -93,6 +109,8 @@ class Walk {
   bool done() const { return depth_ == 0; }
   const Ends& top() const { return stack_[depth_ - 1]; }
 
+  Ends pop() { return stack_[--depth_]; }
+
   /// Removes `at`, and the ends after it, from the top of the stack.
   void drop_from(uint32_t at) {
     Ends& ends = stack_[depth_ - 1];
@@ -101,14 +119,6 @@ class Walk {
   }
 
  private:
-  static uint64_t word(const char* bytes) {
-    uint64_t value = 0;
-    __builtin_memcpy(&value, bytes, sizeof value);
-    return value;
-  }
-
-  static bool ends_segment(char c) { return c == '/' || c == '?' || c == '#'; }
-
   uint32_t size() const { return static_cast<uint32_t>(text_.size()); }
 
   void offer(Entry entry, uint32_t first, uint32_t last) {

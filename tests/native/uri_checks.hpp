@@ -1,0 +1,120 @@
+// What the property tests and the fuzzer both hold src/uri to. Each check returns what is wrong, or nothing.
+#pragma once
+
+#include <list>
+#include <string>
+#include <vector>
+
+#include "uri/expand.hpp"
+#include "uri/router.hpp"
+#include "uri_naive.hpp"
+
+namespace checks {
+
+using keel::uri::Match;
+using keel::uri::Template;
+
+inline naive::Params params_of(const Template& form, keel::uri::Values values) {
+  naive::Params params;
+  for (const auto& [variable, text] : values) params[form.variables().at(variable).name].emplace_back(text);
+  return params;
+}
+
+/// The values point into `params`.
+inline std::vector<keel::uri::Value> values_of(const Template& form, const naive::Params& params) {
+  std::vector<keel::uri::Value> values;
+  for (uint32_t index = 0; index < form.variables().size(); index++) {
+    const auto found = params.find(form.variables()[index].name);
+    if (found == params.end()) continue;
+    for (const std::string& item : found->second) values.push_back({index, item});
+  }
+  return values;
+}
+
+inline std::string difference(const Template& form, const Match& match, const naive::Outcome& expected) {
+  if ((match.owner != 0) != expected.matched) return expected.matched ? "should match" : "should not match";
+  if (match.refusal.empty() == expected.refused)
+    return expected.refused ? "should refuse" : "should not refuse";
+  if (!std::ranges::is_sorted(match.values, {}, &keel::uri::Value::variable))
+    return "values are out of order";
+  return params_of(form, match.values) == expected.params ? "" : "values differ";
+}
+
+inline std::string matching(const Template& form, const std::string& uri, bool allow_dot_segments) {
+  static keel::uri::Matcher matcher;
+  const naive::Outcome expected = naive::match(naive::parse(form.text()), uri, allow_dot_segments);
+  return difference(form, matcher.match(form, uri, allow_dot_segments), expected);
+}
+
+/// If `params` can be spelled, the naive matcher reads them back.
+inline std::string read_back(const Template& form, const naive::Params& params, bool allow_dot_segments) {
+  const auto uri = keel::uri::spell(form, values_of(form, params), allow_dot_segments);
+  if (!uri) return uri.problem().message.empty() ? "the problem has no message" : "";
+  const naive::Outcome read = naive::match(naive::parse(form.text()), *uri, allow_dot_segments);
+  return read.matched && !read.refused && read.params == params ? "" : *uri + " does not read back";
+}
+
+/// A router, beside a plain list of what it holds. Templates with an even id allow dot segments.
+class Catalog {
+ public:
+  std::string add(const std::string& text) {
+    auto parsed = Template::parse(text);
+    if (!parsed) return "";
+    const naive::Form plain = naive::parse(text);
+    const bool clashes = std::ranges::any_of(
+        entries_, [&](const Entry& other) { return naive::shape(other.plain) == naive::shape(plain); });
+    const Entry& entry = entries_.emplace_back(Entry{++last_id_, std::move(*parsed), plain});
+    const auto added = router_.add(entry.id, entry.form, entry.id % 2 == 0);
+    if (added) return clashes ? text + " should clash" : "";
+    entries_.pop_back();
+    const bool lacks_scheme = plain.fixed && added.problem().message.find("no scheme") != std::string::npos;
+    return clashes || lacks_scheme ? "" : added.problem().message;
+  }
+
+  void remove(size_t position) {
+    const auto entry = std::next(entries_.begin(), static_cast<std::ptrdiff_t>(position));
+    router_.remove(entry->id, entry->form);
+    entries_.erase(entry);
+  }
+
+  std::string route(const std::string& uri) {
+    const Entry* best = nullptr;
+    naive::Outcome expected{false, !naive::characters(uri), {}, 0};
+    for (const Entry& entry : entries_) {
+      const naive::Outcome outcome = naive::match(entry.plain, uri, entry.id % 2 == 0);
+      if (!outcome.matched) continue;
+      if (best != nullptr && naive::standing(best->plain, expected) <= naive::standing(entry.plain, outcome))
+        continue;
+      best = &entry;
+      expected = outcome;
+    }
+    const Match match = router_.route(uri);
+    owned_ += match.owner != 0 ? 1 : 0;
+    if (best == nullptr) return difference({}, match, expected);
+    if (match.owner != best->id) return "the owner should be " + best->form.text();
+    return difference(best->form, match, expected);
+  }
+
+  std::string clear() {
+    while (size() > 0) remove(0);
+    return router_.nodes() == 0 ? "" : "nodes are left";
+  }
+
+  size_t size() const { return entries_.size(); }
+  /// How many of the routed URIs had an owner.
+  size_t owned() const { return owned_; }
+
+ private:
+  struct Entry {
+    uint32_t id = 0;
+    Template form;
+    naive::Form plain;
+  };
+
+  std::list<Entry> entries_;
+  keel::uri::Router router_;
+  uint32_t last_id_ = 0;
+  size_t owned_ = 0;
+};
+
+}  // namespace checks
