@@ -1,7 +1,7 @@
 /** Carries change notices, cancellations and session state between the instances of one server. */
 export interface Bus {
-  /** Sends a message to every subscriber, which may include the publisher. */
-  publish(message: string): void | Promise<unknown>;
+  /** Sends a message to every subscriber, which may include the publisher. It may return a promise. */
+  publish(message: string): unknown;
   /**
    * Starts listening, and gives the function that stops it.
    *

@@ -1,0 +1,45 @@
+import type { Bus } from "../../index.js";
+
+/** What the bus uses of a client from `createClient` of the package `redis`, version 5 or later. */
+export interface RedisClient {
+  /** Whether it is connected now. */
+  readonly isReady: boolean;
+  /** Makes an unconnected client with the same settings. */
+  duplicate(overrides?: object): RedisClient;
+  /** Opens the connection. */
+  connect(): Promise<unknown>;
+  /** Drops the connection, and rejects the commands that wait. */
+  destroy(): void;
+  /** Lets the process exit while the connection is open. */
+  unref(): void;
+  /** Sends `PING`. */
+  ping(): Promise<unknown>;
+  /** Sends `PUBLISH`. */
+  publish(channel: string, message: string): Promise<unknown>;
+  /** Sends `SUBSCRIBE`. */
+  subscribe(channel: string, listener: (message: string) => void): Promise<unknown>;
+  /** Listens for failures of the connection. */
+  on(event: "error", listener: (error: unknown) => void): unknown;
+  /** Removes such a listener. */
+  off(event: "error", listener: (error: unknown) => void): unknown;
+}
+
+/** The options of `redisBus`. */
+export interface RedisBusOptions {
+  /** The pub/sub channel. Different servers on one Redis need different ones. Default `"keelmcp"`. */
+  channel?: string | undefined;
+  /** The pause between pings, and the time that Redis has to answer one. Default 5 seconds. */
+  heartbeatMs?: number | undefined;
+  /** Told once of each outage. By default it is written to stderr. */
+  onError?: ((error: unknown) => void) | undefined;
+}
+
+/**
+ * Builds the `bus` option on Valkey, or on Redis 6 or later.
+ *
+ * While a server uses it, the bus keeps one connection of its own, with the settings of `client`, and
+ * replaces it when it fails or falls silent. What is published during an outage, or beyond a backlog
+ * of 16 MiB, is dropped and reported as a gap afterwards. `client` stays yours to use and to close;
+ * it gets an `error` listener, so that an outage does not end the process.
+ */
+export function redisBus(client: RedisClient, options?: RedisBusOptions): Bus;
