@@ -4,7 +4,7 @@ import type { Completers } from "./completion.js";
 import type { Block, Described, Role } from "./content.js";
 import type { AccessRules, Context } from "./context.js";
 import type { Awaitable } from "./platform.js";
-import type { Arguments, Schema, SchemaInput } from "./schema.js";
+import type { Arguments, ObjectSchema, SchemaInput } from "./schema.js";
 
 /** One message of a prompt. */
 export interface PromptMessage {
@@ -24,7 +24,7 @@ export type ArgumentName<Args> = [Args] extends [undefined]
 
 /** A prompt. */
 export interface PromptOptions<
-  Args extends Schema | undefined = Schema | undefined,
+  Args extends ObjectSchema | undefined = ObjectSchema | undefined,
   Answer = unknown,
   A extends Auth = Auth,
 > extends Described,

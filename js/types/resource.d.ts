@@ -34,13 +34,13 @@ export interface CacheHints {
 }
 
 /** Tells subscribers that content changed: that of the members with these values, or else of all. */
-export type Changed<Template extends string = string, A extends Auth = Auth> = (
+export type Changed<Template extends string = string> = (
   params?: Partial<ParamsInput<Template>>,
-  options?: NotifyOptions<A>,
+  options?: NotifyOptions,
 ) => void;
 
 /** Tells listening clients to list the resources again. */
-export type ListChanged<A extends Auth = Auth> = (options?: NotifyOptions<A>) => void;
+export type ListChanged = (options?: NotifyOptions) => void;
 
 /** A resource or a template. Checks run in the order `allow`, `scopes`, `variables`, `filter`. */
 export interface ResourceOptions<
@@ -79,9 +79,7 @@ export interface ResourceOptions<
   /** Suggestions for each variable. An enum in `variables` needs none. */
   complete?: Completers<VariableName<Template>, A> | undefined;
   /** Watches the source while any client of this instance listens. Gives the function that stops it. */
-  watch?:
-    | ((changed: Changed<Template, A>, listChanged: ListChanged<A>) => Awaitable<() => unknown>)
-    | undefined;
+  watch?: ((changed: Changed<Template>, listChanged: ListChanged) => Awaitable<() => unknown>) | undefined;
   /** How clients may cache a read. By default they may not. */
   cache?: CacheHints | undefined;
   /** Accepts `..` segments in path variables, which are refused by default. */

@@ -83,9 +83,9 @@ export type WithParams<Template extends string, Rest extends unknown[] = []> = [
 /** A parsed RFC 6570 URI template. */
 export interface UriTemplate<Template extends string = string> {
   /** The template as it was written. */
-  readonly template: Template;
+  readonly template: string;
   /** The names of its variables, from left to right. */
-  readonly variables: VariableName<Template>[];
+  readonly variables: string[];
   /**
    * Reads the values out of a URI, or gives `undefined` if the URI has another shape.
    *

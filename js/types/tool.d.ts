@@ -3,7 +3,7 @@ import type { Auth } from "./auth.js";
 import type { Block, Described, Meta } from "./content.js";
 import type { AccessRules, Context } from "./context.js";
 import type { Awaitable } from "./platform.js";
-import type { Arguments, Schema, SchemaInput } from "./schema.js";
+import type { Arguments, ObjectSchema, Schema, SchemaInput } from "./schema.js";
 
 /** Hints on a tool's effects, by which a client may decide to ask its user first. */
 export interface ToolAnnotations {
@@ -37,9 +37,17 @@ export type ToolValue<Output> =
     ? unknown
     : SchemaInput<Output> | (ToolResult & ({ structuredContent: SchemaInput<Output> } | { isError: true }));
 
+type Literal = "" | 0 | boolean | [Literal] | Literal[] | { [field: string]: Literal };
+
+/**
+ * Adds no value to a union. TypeScript types what `run` returns before it knows `Output`, and would
+ * widen `"odd"` to `string`, which no enum accepts. While unresolved, this type makes it keep literals.
+ */
+type KeepLiterals<Output> = [Output] extends [never] ? Literal : never;
+
 /** A tool. */
 export interface ToolOptions<
-  Input extends Schema | undefined = Schema | undefined,
+  Input extends ObjectSchema | undefined = ObjectSchema | undefined,
   Output extends Schema | undefined = Schema | undefined,
   Answer = unknown,
   A extends Auth = Auth,
@@ -57,5 +65,8 @@ export interface ToolOptions<
    * Does the work. It gives a string, blocks, a `ToolResult`, nothing, or any other value to be sent
    * as JSON. Throw `ToolError` to tell the model of a failure.
    */
-  run: (args: Arguments<Input>, context: Context<A, Awaited<Answer>>) => Awaitable<ToolValue<Output>>;
+  run: (
+    args: Arguments<Input>,
+    context: Context<A, Awaited<Answer>>,
+  ) => Awaitable<ToolValue<Output> | KeepLiterals<Output>>;
 }
