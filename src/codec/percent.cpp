@@ -12,8 +12,7 @@ namespace {
 
 constexpr auto stays_escaped = [] {
   std::array<bool, 128> table{};
-  for (const char c : reserved) table[static_cast<size_t>(c)] = true;
-  table['%'] = true;
+  for (const char c : reserved_and_escapes) table[static_cast<unsigned char>(c)] = true;
   return table;
 }();
 

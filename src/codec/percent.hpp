@@ -13,8 +13,8 @@
 
 namespace keel::percent {
 
-/// The reserved characters of RFC 3986.
-constexpr std::string_view reserved = ":/?#[]@!$&'()*+,;=";
+/// The reserved characters of RFC 3986, and the `%` that starts an escape.
+constexpr std::string_view reserved_and_escapes = "%:/?#[]@!$&'()*+,;=";
 
 constexpr bool starts_with_escape(std::string_view text) {
   return text.size() >= 3 && text[0] == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0;

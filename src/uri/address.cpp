@@ -48,7 +48,7 @@ void Address::fold_scheme() {
 
 void Address::cut_parts() {
   fragment_start_ = static_cast<uint32_t>(find_byte(text_, '#'));
-  std::string_view query(text_.data(), fragment_start_);
+  std::string_view query = text_.substr(0, fragment_start_);
   query_start_ = static_cast<uint32_t>(cut(query, '?').size());
   while (!query.empty()) {
     std::string_view value = cut(query, '&');

@@ -17,8 +17,7 @@ struct Spelling {
   bool repairs_query;  // Whether `{?a}{&b}` without `a` starts with `?`. The RFC starts it with `&`.
 };
 
-constexpr std::string_view rfc_reserved = "%:/?#[]@!$&'()*+,;=";
-constexpr Spelling rfc_spelling{"", rfc_reserved, rfc_reserved, false};
+constexpr Spelling rfc_spelling{"", percent::reserved_and_escapes, percent::reserved_and_escapes, false};
 constexpr Spelling usual_spelling{"", ":/[]@!$&'()*+,;=", ":/[]@!$'()*+,;=", true};
 
 /// What stands before a value: the operator's "first" or "sep" in RFC 6570, appendix A. 0: nothing.
@@ -49,7 +48,7 @@ void write_variable(const Variable& variable, char operation, bool first, Values
       if (const char before = separator(operation, first && index == 0)) out += before;
       const bool empty = text.empty() && (variable.list || items.size() == 1);
       if (named) out += variable.name;
-      if (named && !(empty && operation == ';')) out += '=';
+      if (named && (!empty || operation != ';')) out += '=';
     }
     percent::encode(text, kept, out);
   }

@@ -13,7 +13,11 @@ constexpr std::string_view query_forms =
     "{&x,y}";
 
 /// The kinds that `Template::rank` is made of, best first.
-enum Kind : char { literal_kind = 1, simple_kind, reserved_kind, end_kind, optional_kind };
+constexpr char literal_kind = 1;
+constexpr char simple_kind = 2;
+constexpr char reserved_kind = 3;
+constexpr char end_kind = 4;
+constexpr char optional_kind = 5;
 
 bool is_one_of(char c, std::string_view set) { return find_byte(set, c) < set.size(); }
 
@@ -21,7 +25,8 @@ bool is_one_of(char c, std::string_view set) { return find_byte(set, c) < set.si
 bool is_name(std::string_view name) {
   char previous = '.';
   for (const char c : name) {
-    if (c == '.' ? previous == '.' : !is_letter(c) && !is_digit(c) && c != '_' && c != '%') return false;
+    const bool allowed = c == '.' ? previous != '.' : is_letter(c) || is_digit(c) || c == '_' || c == '%';
+    if (!allowed) return false;
     previous = c;
   }
   return previous != '.';
@@ -37,7 +42,7 @@ void classify(Pattern& pattern) {
   for (Step& step : pattern.steps) {
     const bool last = &step == &pattern.steps.back();
     step.fills_segment = step.form == Form::simple && (step.literal.empty() ? last : step.literal[0] == '/');
-    if (!step.fills_segment && !(last && step.form == Form::reserved)) pattern.one_way = false;
+    pattern.one_way &= step.fills_segment || (last && step.form == Form::reserved);
   }
 }
 
@@ -259,8 +264,8 @@ class Parser {
   Pattern& pattern() { return part_ == Part::path ? out_.path_ : out_.fragment_; }
 
   void end_literal(size_t end) {
-    percent::encode(text_.substr(literal_start_, end - literal_start_),
-                    "%:/?#[]@!$&'()*+,;=", out_.pieces_.back().literal);
+    percent::encode(text_.substr(literal_start_, end - literal_start_), percent::reserved_and_escapes,
+                    out_.pieces_.back().literal);
   }
 
   /// Puts the literals of the scheme in lower case, also around a variable, as in `Git+{x}://`.

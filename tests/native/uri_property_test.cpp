@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "codec/text.hpp"
 #include "uri_checks.hpp"
 
 namespace {
@@ -83,7 +84,7 @@ class Draw {
       const std::string key = one_of({"k", "m", "n", "km"});
       const std::string lead = (text.empty() ? "?" : "&") + key;
       text += one_of({"{" + lead + "}", "{" + lead + "*}", lead + "=a", lead + "=b", lead + "=",
-                      lead + "={_" + key + "}", lead + "={+_" + key + "}"});
+                      keel::concat({lead, "={_", key, "}"}), keel::concat({lead, "={+_", key, "}"})});
     }
     return text;
   }
