@@ -1,0 +1,93 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { isForbidden, isGone } from "./disk.js";
+import { TreeResources } from "./resources.js";
+import { Tree } from "./tree.js";
+import { watchTree } from "./watcher.js";
+
+/** @import { ResourceOptions, UriTemplate } from "keelmcp" */
+
+/**
+ * @param {string | URL} root
+ * @param {import("./index.js").DirectoryOptions} [options]
+ * @returns {(template: UriTemplate) => ResourceOptions<string, undefined, undefined>}
+ */
+export function directory(root, { dotfiles = false, gitignore = true, ...options } = {}) {
+  checkSwitches({ dotfiles, gitignore });
+  const tree = new Tree(locate(root), { dotfiles, gitignore });
+
+  return (template) => {
+    const variable = pathVariable(template);
+    const resources = new TreeResources(tree, (path) => spell(template, variable, path), options.mimeType);
+    return {
+      read: (params, context) => resources.read(String(params[variable] ?? ""), context),
+      list: ({ cursor }, context) => resources.list(cursor, context),
+      complete: { [variable]: resources.complete.bind(resources) },
+      watch: (changed, listChanged) =>
+        watchTree(tree, {
+          changed: (path) => spell(template, variable, path) && changed({ [variable]: path }),
+          anyChanged: () => changed(),
+          listChanged: () => listChanged(),
+        }),
+      ...options,
+    };
+  };
+}
+
+/** @param {Record<string, unknown>} switches */
+function checkSwitches(switches) {
+  for (const [name, value] of Object.entries(switches)) {
+    if (typeof value === "boolean") continue;
+    throw new TypeError(
+      `The option "${name}" of directory() is ${JSON.stringify(value)}. Write true or false.`,
+    );
+  }
+}
+
+/** @param {string | URL} root */
+function locate(root) {
+  if (!(root instanceof URL) && (typeof root !== "string" || root === "")) {
+    throw new TypeError('directory() needs the path or file: URL of a folder, such as directory("./docs").');
+  }
+  const location = resolve(root instanceof URL ? fileURLToPath(root) : root);
+  const obstacle = obstacleAt(location);
+  if (obstacle) throw new Error(`Cannot serve ${location}: ${obstacle}`);
+  return location;
+}
+
+/** @param {string} location */
+function obstacleAt(location) {
+  try {
+    if (!statSync(location).isDirectory()) return "it is not a folder. Name the folder that holds it.";
+    accessSync(location, constants.R_OK | constants.X_OK);
+    return undefined;
+  } catch (error) {
+    if (isGone(error)) return "the folder does not exist. Check the path, or create the folder first.";
+    if (isForbidden(error)) return "this user has no permission to read the folder.";
+    throw error;
+  }
+}
+
+/** @param {UriTemplate} template */
+function pathVariable({ template, variables }) {
+  if (variables.length === 1 && !template.includes("*}")) return variables[0];
+  throw new TypeError(
+    `directory() cannot serve "${template}": it needs exactly one variable, which takes the whole path. ` +
+      'Write a template such as "docs://{+path}".',
+  );
+}
+
+/**
+ * `undefined` for a path that no request could name, such as one with ".." between backslashes.
+ * @param {UriTemplate} template
+ * @param {string} variable
+ * @param {string} path
+ */
+function spell(template, variable, path) {
+  try {
+    return template.uri({ [variable]: path });
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,183 @@
+// Decides when a snapshot meets the disk: after alerts, and on a timer where alerts fall short.
+// No timer or handle here keeps the process alive.
+import { clearTimeout, setTimeout } from "node:timers";
+import { Alerts } from "./alerts.js";
+import { Snapshot } from "./snapshot.js";
+import { splitPath } from "./tree.js";
+
+/** @import { Tree } from "./tree.js" */
+
+/** Within this time a small tree is watched in full, before any subscription is acknowledged. */
+const FIRST_SLICE_MS = 20;
+const SLICE_MS = 5;
+/** The several steps of one save end up in one notification. */
+const SETTLE_MS = 25;
+const POLL_MS = 1000;
+/** Polling rests this many times as long as its last scan took. */
+const POLL_REST = 10;
+/** Linux queues 16,384 events and drops the rest in silence, so a burst this large is not trusted. */
+const MOST_ALERTS = 8192;
+
+/**
+ * @typedef {object} Listener
+ * @property {(path: string) => void} changed
+ * @property {() => void} anyChanged
+ * @property {() => void} listChanged
+ */
+
+/**
+ * @param {Tree} tree
+ * @param {Listener} listener
+ * @returns {() => void} Stops watching.
+ */
+export function watchTree(tree, listener) {
+  const watcher = new Watcher(tree, listener);
+  return () => watcher.stop();
+}
+
+class Watcher {
+  #tree;
+  #listener;
+  #snapshot;
+  #alerts = new Alerts({
+    touched: (path, moved) => this.#touched(path, moved),
+    lost: () => this.#requestScan(),
+  });
+
+  /** @type {Map<string, Map<string, boolean>>} For each folder, its touched names and whether they moved. */
+  #alerted = new Map();
+  #alertCount = 0;
+  #scanDue = true;
+  /** Whether some folder has no watch, or the last round failed. */
+  #mustPoll = false;
+  #nextPoll = 0;
+  #news = noNews();
+
+  /** @type {Generator<void> | undefined} */
+  #round;
+  /** @type {NodeJS.Timeout | undefined} */
+  #workTimer;
+  /** @type {NodeJS.Timeout | undefined} */
+  #newsTimer;
+  #pollTimer = setTimeout(() => this.#poll(), POLL_MS).unref();
+  #stopped = false;
+
+  /**
+   * @param {Tree} tree
+   * @param {Listener} listener
+   */
+  constructor(tree, listener) {
+    this.#tree = tree;
+    this.#listener = listener;
+    this.#snapshot = new Snapshot(tree, {
+      entering: (folder) => {
+        if (!this.#alerts.add(folder)) this.#mustPoll = true;
+      },
+      left: (path) => this.#alerts.remove(path),
+      changed: (path) => this.#pendingNews().paths.add(path),
+      anyChanged: () => (this.#pendingNews().any = true),
+      listChanged: () => (this.#pendingNews().list = true),
+    });
+    const start = Date.now();
+    this.#work(FIRST_SLICE_MS);
+    this.#snapshot.firstScanSince &&= start;
+  }
+
+  stop() {
+    this.#stopped = true;
+    for (const timer of [this.#workTimer, this.#newsTimer, this.#pollTimer]) clearTimeout(timer);
+    this.#alerts.close();
+  }
+
+  /**
+   * @param {string} path
+   * @param {boolean} moved
+   */
+  #touched(path, moved) {
+    const [folder, name] = splitPath(path);
+    const names = this.#alerted.get(folder) ?? new Map();
+    this.#alerted.set(folder, names.set(name, moved || names.get(name)));
+    if (++this.#alertCount >= MOST_ALERTS) this.#scanDue = true;
+    this.#workAfter(SETTLE_MS);
+  }
+
+  #requestScan() {
+    this.#scanDue = true;
+    this.#workAfter(SETTLE_MS);
+  }
+
+  #poll() {
+    this.#pollTimer = setTimeout(() => this.#poll(), POLL_MS).unref();
+    if (this.#round || performance.now() < this.#nextPoll) return;
+    if (this.#mustPoll || !this.#rootIsWatched()) this.#requestScan();
+  }
+
+  /** Nothing above the root is watched, so no alert tells that it was replaced. */
+  #rootIsWatched() {
+    try {
+      const root = this.#tree.find("");
+      return root !== undefined && this.#alerts.covers(root);
+    } catch {
+      return false;
+    }
+  }
+
+  /** @param {number} delay */
+  #workAfter(delay) {
+    if (!this.#stopped) this.#workTimer ??= setTimeout(() => this.#work(SLICE_MS), delay).unref();
+  }
+
+  /** @param {number} sliceMs */
+  #work(sliceMs) {
+    this.#workTimer = undefined;
+    const deadline = performance.now() + sliceMs;
+    this.#round ??= this.#newRound();
+    while (!this.#round.next().done) {
+      if (performance.now() >= deadline) return this.#workAfter(0);
+    }
+    this.#round = undefined;
+    if (this.#scanDue || this.#alerted.size > 0) this.#workAfter(SETTLE_MS);
+  }
+
+  *#newRound() {
+    const alerted = this.#alerted;
+    const scanDue = this.#scanDue;
+    this.#alerted = new Map();
+    this.#alertCount = 0;
+    this.#scanDue = false;
+    try {
+      for (const [path, names] of alerted) yield* this.#snapshot.update(path, names);
+      if (scanDue) yield* this.#scan();
+      yield* this.#snapshot.checkLinks();
+    } catch {
+      // Such as a lack of descriptors. Requests report the cause; a later scan finds what was missed.
+      this.#mustPoll = true;
+    }
+  }
+
+  *#scan() {
+    const start = performance.now();
+    this.#mustPoll = false;
+    yield* this.#snapshot.scan();
+    this.#nextPoll = performance.now() + POLL_REST * (performance.now() - start);
+  }
+
+  #pendingNews() {
+    this.#newsTimer ??= setTimeout(() => this.#tell(), SETTLE_MS).unref();
+    return this.#news;
+  }
+
+  #tell() {
+    const { paths, any, list } = this.#news;
+    this.#news = noNews();
+    this.#newsTimer = undefined;
+    if (any) this.#listener.anyChanged();
+    else for (const path of paths) this.#listener.changed(path);
+    if (list) this.#listener.listChanged();
+  }
+}
+
+/** @returns {{ paths: Set<string>, any: boolean, list: boolean }} */
+function noNews() {
+  return { paths: new Set(), any: false, list: false };
+}
