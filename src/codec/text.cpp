@@ -2,11 +2,22 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "codec/simd.hpp"
 #include "codec/utf8.hpp"
 
 namespace keel {
+
+std::string decimal(int64_t number) {
+  std::string digits = number < 0 ? "-" : "";
+  const size_t first = digits.size();
+  do {
+    digits.insert(first, 1, static_cast<char>('0' + std::abs(number % 10)));
+    number /= 10;
+  } while (number != 0);
+  return digits;
+}
 
 std::string concat(std::initializer_list<std::string_view> parts) {
   std::string joined;

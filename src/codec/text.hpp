@@ -1,6 +1,8 @@
 // Small questions about ASCII text.
 #pragma once
 
+#include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -17,6 +19,28 @@ constexpr int hex_value(char c) {
   return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
 }
 
+/// `a == b`, eight bytes at a time and inline, for the keys and names that every message has.
+inline bool same(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  if (size < 8) {
+    for (size_t at = 0; at < size; ++at) {
+      if (a[at] != b[at]) return false;
+    }
+    return true;
+  }
+  const auto word = [](std::string_view text, size_t at) {
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, &text[at], 8);
+    return bytes;
+  };
+  for (size_t at = 0; at + 8 < size; at += 8) {
+    if (word(a, at) != word(b, at)) return false;
+  }
+  return word(a, size - 8) == word(b, size - 8);
+}
+
+std::string decimal(int64_t number);
 std::string concat(std::initializer_list<std::string_view> parts);
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);

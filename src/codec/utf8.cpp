@@ -1,5 +1,6 @@
 #include "codec/utf8.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -32,6 +33,17 @@ Vector faults(Vector previous, Vector bytes) {
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+  if (text.size() < simd::width) {
+    return std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; });
+  }
+  Vector seen = simd::load(&text[text.size() - simd::width]);
+  for (; text.size() > simd::width; text.remove_prefix(simd::width)) {
+    seen = simd::either(seen, simd::load(text.data()));
+  }
+  return simd::mask(seen) == 0;
+}
 
 bool valid(std::string_view text) {
   Vector previous = simd::splat(0);

@@ -14,6 +14,8 @@ constexpr char32_t join_surrogates(char32_t high, char32_t low) {
   return 0x10000 + ((high & 0x3FF) << 10) + (low & 0x3FF);
 }
 
+bool is_ascii(std::string_view text);
+
 /// Whether `text` is well-formed: no overlong form, surrogate or character cut short.
 bool valid(std::string_view text);
 

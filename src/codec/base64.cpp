@@ -1,0 +1,118 @@
+#include "codec/base64.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "codec/simd.hpp"
+
+namespace keel::base64 {
+namespace {
+
+using simd::both, simd::either, simd::Vector;
+
+constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+constexpr auto digit_values = [] {
+  std::array<int8_t, 256> values{};
+  values.fill(-1);
+  for (size_t value = 0; value < alphabet.size(); ++value) {
+    values[static_cast<unsigned char>(alphabet[value])] = static_cast<int8_t>(value);
+  }
+  return values;
+}();
+
+bool is_base64_digit(char c) { return digit_values[static_cast<unsigned char>(c)] >= 0; }
+
+// Twelve bytes to sixteen digits. Each triple is laid into a 32-bit lane so that four shifts bring its four
+// sextets to their bytes. The alphabet is five runs of characters, so a sextet's run picks an offset to add.
+Vector encode_vector(Vector bytes) {
+  const Vector lanes = wasm_i8x16_shuffle(bytes, bytes, 1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10);
+  const Vector sextets = either(either(both(wasm_u32x4_shr(lanes, 10), wasm_i32x4_splat(0x3F)),
+                                       both(wasm_i32x4_shl(lanes, 4), wasm_i32x4_splat(0x3F00))),
+                                either(both(wasm_u32x4_shr(lanes, 6), wasm_i32x4_splat(0x3F0000)),
+                                       both(wasm_i32x4_shl(lanes, 8), wasm_i32x4_splat(0x3F000000))));
+  const Vector run =
+      wasm_i8x16_sub(wasm_u8x16_sub_sat(sextets, simd::splat(51)), wasm_i8x16_gt(sextets, simd::splat(25)));
+  const Vector offsets = wasm_i8x16_make(65, 71, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -19, -16, 0, 0);
+  return wasm_i8x16_add(sextets, wasm_i8x16_swizzle(offsets, run));
+}
+
+bool all_digits(Vector text) {
+  const auto within = [](Vector bytes, unsigned first, unsigned count) {
+    return wasm_u8x16_lt(wasm_i8x16_sub(bytes, simd::splat(first)), simd::splat(count));
+  };
+  const Vector letter = within(either(text, simd::splat(0x20)), 'a', 26);
+  return wasm_i8x16_all_true(either(letter, either(within(text, '/', 11), simd::equal(text, '+'))));
+}
+
+}  // namespace
+
+void encode(std::string_view bytes, Buffer& buffer) {
+  char* out = buffer.room((bytes.size() + 2) / 3 * 4);
+  for (; bytes.size() >= simd::width; bytes.remove_prefix(12), out += simd::width) {
+    simd::store(out, encode_vector(simd::load(bytes.data())));
+  }
+  while (!bytes.empty()) {
+    const size_t count = std::min<size_t>(bytes.size(), 3);
+    uint32_t triple = 0;
+    for (size_t at = 0; at < 3; ++at)
+      triple = triple << 8 | (at < count ? static_cast<uint8_t>(bytes[at]) : 0);
+    for (size_t at = 0; at < 4; ++at) *out++ = at <= count ? alphabet[triple >> (18 - 6 * at) & 63] : '=';
+    bytes.remove_prefix(count);
+  }
+  buffer.commit(out);
+}
+
+std::string encode(std::string_view bytes) {
+  Buffer text;
+  encode(bytes, text);
+  return std::string(text.view());
+}
+
+std::optional<std::string> decode(std::string_view text) {
+  if (text.size() % 4 != 0) return {};
+  for (int padding = 0; padding < 2 && text.ends_with('='); ++padding) text.remove_suffix(1);
+  std::string bytes(text.size() * 3 / 4, '\0');
+  char* out = bytes.data();
+  uint32_t bits = 0;
+  int count = 0;
+  for (const char digit : text) {
+    if (!is_base64_digit(digit)) return {};
+    bits = bits << 6 | static_cast<uint8_t>(digit_values[static_cast<unsigned char>(digit)]);
+    count += 6;
+    if (count < 8) continue;
+    count -= 8;
+    *out++ = static_cast<char>(bits >> count);
+  }
+  return bytes;
+}
+
+void Relay::append(std::string_view text, Buffer& buffer) {
+  char* const start = buffer.room(text.size());
+  char* out = start;
+  while (!text.empty()) {
+    if (text.size() >= simd::width && !padded_ && all_digits(simd::load(text.data()))) {
+      out = copy_bytes(text.substr(0, simd::width), out);
+      text.remove_prefix(simd::width);
+      continue;
+    }
+    const char c = text.front();
+    text.remove_prefix(1);
+    if (is_base64_digit(c) && !padded_) {
+      *out++ = c;
+    } else if (c == '=') {
+      padded_ = true;
+    } else if (c != '\n' && c != '\r') {
+      valid_ = false;
+    }
+  }
+  digits_ += static_cast<size_t>(out - start);
+  buffer.commit(out);
+}
+
+bool Relay::finish(Buffer& buffer) const {
+  if (digits_ % 4 > 1) buffer.append(digits_ % 4 == 2 ? "==" : "=");
+  return valid_ && digits_ % 4 != 1;
+}
+
+}  // namespace keel::base64

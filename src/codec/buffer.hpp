@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "codec/simd.hpp"
+
+namespace keel {
+
+/// Copies `text` and returns the end of the copy. Short runs stay inline: WASM's own copy leaves the module.
+inline char* copy_bytes(std::string_view text, char* to) {
+  const char* from = text.data();
+  const size_t size = text.size();
+  if (size > 256) {
+    std::memcpy(to, from, size);
+  } else if (size >= 16) {
+#pragma clang loop unroll(disable)
+    for (size_t at = 0; at + 16 < size; at += 16) simd::store(to + at, simd::load(from + at));
+    simd::store(to + size - 16, simd::load(from + size - 16));
+  } else if (size >= 8) {
+    std::memcpy(to, from, 8);
+    std::memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
+    std::memcpy(to, from, 4);
+    std::memcpy(to + size - 4, from + size - 4, 4);
+  } else if (size > 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+  return to + size;
+}
+
+/// Owned bytes that kernels write straight into: ask for `room`, write, then `commit` the end.
+class Buffer {
+ public:
+  char* room(size_t size) {
+    if (capacity_ - size_ < size) grow(size);
+    return bytes_.get() + size_;
+  }
+  void commit(const char* end) { size_ = static_cast<size_t>(end - bytes_.get()); }
+  void append(std::string_view text) { commit(copy_bytes(text, room(text.size()))); }
+  void truncate(size_t size) { size_ = size; }
+
+  /// Empties the buffer, and frees its memory if a large message has stretched it past `kept` bytes.
+  void reset(size_t kept) {
+    size_ = 0;
+    if (capacity_ <= kept) return;
+    bytes_.reset();
+    capacity_ = 0;
+  }
+
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  std::string_view view() const { return {bytes_.get(), size_}; }
+
+ private:
+  void grow(size_t more);
+
+  std::unique_ptr<char[]> bytes_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace keel
