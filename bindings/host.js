@@ -1,0 +1,8 @@
+// The functions that the module imports. Emscripten links them into its glue.
+addToLibrary({
+  host_events: (records, count, arena, size) => Module.host.events(records, count, arena, size),
+  host_output: (channel, bytes, size, delivery) => Module.host.output(channel, bytes, size, delivery),
+  host_pull: (payload, first, window, size) => Module.host.pull(payload, first, window, size),
+  host_random: (bytes, size) => Module.host.random(bytes, size),
+  host_now: () => Date.now(),
+});

@@ -1,0 +1,46 @@
+#include "protocol/catalog.hpp"
+
+namespace keel {
+
+Result<Id> Catalog::add(Entry entry) {
+  const bool resource = entry.kind == EntryKind::resource;
+  if (!resource && find(entry.kind, entry.name) != 0) {
+    return Problem{"that name is registered already. Pick another, or remove() the first"};
+  }
+  Slot& slot = slots_.add();
+  entry.id = slot.id;
+  slot.entry = std::make_shared<Entry>(std::move(entry));
+  if (resource) {
+    const Result<Id> routed = router_.add(slot.id, slot.entry->pattern, slot.entry->allow_dot_segments);
+    if (!routed) {
+      slots_.remove(slot.id);
+      return routed.problem();
+    }
+    ++routes_version_;
+  }
+  return names(slot.entry->kind)[slot.entry->name] = slot.id;
+}
+
+void Catalog::remove(Id id) {
+  const Entry* entry = find(id).get();
+  if (entry == nullptr) return;
+  if (entry->kind == EntryKind::resource) {
+    router_.remove(id, entry->pattern);
+    ++routes_version_;
+  }
+  names(entry->kind).erase(entry->name);
+  slots_.remove(id);
+}
+
+const std::shared_ptr<Entry>& Catalog::find(Id id) const {
+  const Slot* slot = slots_.find(id);
+  return slot == nullptr ? none_ : slot->entry;
+}
+
+Id Catalog::find(EntryKind kind, std::string_view name) const {
+  const Index& index = names_[static_cast<size_t>(kind)];
+  const auto found = index.find(name);
+  return found == index.end() ? 0 : found->second;
+}
+
+}  // namespace keel

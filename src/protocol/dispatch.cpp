@@ -1,0 +1,283 @@
+#include "protocol/dispatch.hpp"
+
+#include "codec/escape.hpp"
+#include "codec/json.hpp"
+#include "codec/utf8.hpp"
+#include "protocol/calls.hpp"
+#include "protocol/methods.hpp"
+#include "protocol/mirrors.hpp"
+#include "protocol/sessions.hpp"
+
+namespace keel {
+namespace {
+
+// Where a message comes from.
+struct Source {
+  Channel& channel;
+  Id batch = 0;
+  bool was_parked = false;
+};
+
+void receive_message(State& state, const Source& source, std::string_view text);
+
+Error malformed(int code, std::string_view why) {
+  return {.code = code,
+          .message = concat({code == parse_error ? "Parse error: " : "Invalid request: ", why}),
+          .status = 400};
+}
+
+std::optional<Revision> revision_in_header(const Channel& channel) {
+  return channel.head.version ? find_revision(*channel.head.version, feature::handshake) : std::nullopt;
+}
+
+// The revision of a request that does not bring its own.
+Revision settled_revision(const Channel& channel) {
+  if (channel.revision) return *channel.revision;
+  return channel.is_http() ? revision_in_header(channel).value_or(unnamed_over_http) : newest_handshake;
+}
+
+bool has_stateless_header(const Channel& channel) {
+  return channel.head.version && !revision_in_header(channel);
+}
+
+void refuse_long(State& state, Channel& channel, std::string_view id) {
+  const std::string why =
+      past_limit("The message is larger", "messageBytes", state.settings.limits.message_bytes);
+  send_error(state, {channel, settled_revision(channel), id}, {invalid_request, why});
+}
+
+std::optional<Error> check_envelope(const Message& message) {
+  if (!message.text.starts_with('{')) return malformed(invalid_request, "a message must be a JSON object");
+  if (!message.repeated.empty())
+    return malformed(invalid_request, concat({"\"", message.repeated, "\" is given twice"}));
+  if (!same(message.jsonrpc.text, R"("2.0")") &&
+      !(message.jsonrpc.is_string() && message.jsonrpc.str() == "2.0")) {
+    return malformed(invalid_request, R"("jsonrpc" must be "2.0")");
+  }
+  if (!message.method.is_string()) return malformed(invalid_request, R"("method" must be a string)");
+  if (!message.id.absent() && !is_request_id(message.id)) {
+    return malformed(invalid_request, R"("id" must be a string or a whole number, of at most 1024 bytes)");
+  }
+  if (!message.params.unset() && !message.params.is_object()) {
+    return malformed(invalid_request, R"("params" must be an object)");
+  }
+  return {};
+}
+
+// What a request of a stateless revision must bring, in the order in which a lack is reported.
+std::optional<Error> check_stateless(const Message& message, const Method* method, Addressee& from) {
+  const auto lacks = [](std::string_view key, std::string_view wanted) {
+    return Error{
+        .code = invalid_params,
+        .message = concat({"Invalid params: _meta[\"io.modelcontextprotocol/", key, "\"] must be ", wanted}),
+        .status = 400};
+  };
+  if (!message.version.is_string()) return lacks("protocolVersion", "a string");
+  if (!message.capabilities.is_object()) return lacks("clientCapabilities", "an object");
+  if (!message.client_info.unset() && !message.client_info.is_object())
+    return lacks("clientInfo", "an object");
+  if (!message.log_level.unset() && !find_level(message.log_level)) return lacks("logLevel", "a log level");
+  if (from.channel.is_http()) {
+    const json::View name =
+        method != nullptr && method->named_by != nullptr ? message.*method->named_by : json::View{};
+    if (auto mismatch = check_standard_mirrors(from.channel.head, message, name)) return mismatch;
+  }
+  std::string storage;
+  const std::string_view version = message.version.characters(storage);
+  const std::optional<Revision> revision = find_revision(version, feature::stateless);
+  if (!revision) {
+    const bool older = find_revision(version, feature::handshake).has_value();
+    return Error{unsupported_version,
+                 older ? "Unsupported protocol version in _meta: that one starts with initialize"
+                       : "Unsupported protocol version",
+                 concat({R"({"supported":)", supported_versions(), R"(,"requested":)",
+                         json::quote(excerpt(version)), "}"})};
+  }
+  from.revision = *revision;
+  return {};
+}
+
+void park(const Request& request) {
+  State& state = request.state;
+  Channel& channel = request.channel();
+  const Limits& limits = state.settings.limits;
+  const std::string_view text = request.message.text;
+  if (request.from.batch != 0 || channel.held_bytes + text.size() > limits.message_bytes) {
+    return request.refuse(busy("More calls are in flight", "inFlight", limits.pipe_in_flight));
+  }
+  if (!state.hold(text.size()))
+    return request.refuse(busy("The server holds more", "heldBytes", limits.held_bytes));
+  channel.held_bytes += text.size();
+  channel.pipe->parked.emplace_back(text);
+  ++channel.pipe->parked_ids[id_key(request.from.id)];
+}
+
+// Whether the request may become a call now. If not, it has been parked or refused.
+bool has_room(const Request& request) {
+  State& state = request.state;
+  const Limits& limits = state.settings.limits;
+  if (request.channel().pipe != nullptr) {
+    if (request.channel().in_flight < limits.pipe_in_flight) return true;
+    park(request);
+    return false;
+  }
+  if (state.shared_in_flight >= limits.shared_in_flight && state.dropped.calls != nullptr) {
+    abort_call(state, *state.dropped.calls, "The client has gone");
+  }
+  if (state.shared_in_flight < limits.shared_in_flight) return true;
+  request.refuse(busy("More calls are in flight", "inFlight", limits.shared_in_flight));
+  return false;
+}
+
+// False if the request was cancelled while it was parked.
+bool leave_parking(Pipe& pipe, std::string_view id) {
+  const auto count = pipe.parked_ids.find(id_key(id));
+  if (count == pipe.parked_ids.end()) return false;
+  if (--count->second == 0) pipe.parked_ids.erase(count);
+  return true;
+}
+
+void receive_request(Request& request, std::string_view name, bool was_parked) {
+  const Message& message = request.message;
+  Channel& channel = request.channel();
+  if (was_parked && !leave_parking(*channel.pipe, message.id.text)) return;
+  if (channel.winding_down && !was_parked) return request.refuse(shutting_down());
+
+  const Method* method = find_method(name);
+  if (!message.version.absent() || has_stateless_header(channel)) {
+    if (const auto error = check_stateless(message, method, request.from)) return request.refuse(*error);
+    if (request.from.batch != 0)
+      return request.refuse(malformed(invalid_request, "this revision has no batches"));
+  } else if (channel.is_http() && (method == nullptr || method->serve != initialize)) {
+    if (!join_session(request.state, request.from)) return;
+    request.from.revision = settled_revision(channel);
+  }
+  if (method == nullptr || !has(request.from.revision, method->revisions)) {
+    return request.refuse({method_not_found, concat({"Method not found: ", excerpt(name)})});
+  }
+  if (!request.require(message.meta.unset() || message.meta.is_object(), "_meta", "an object")) return;
+  if (!method->is_call || has_room(request)) method->serve(request);
+}
+
+// A notification or a response. It gets no reply, and one that the server has no use for is ignored.
+void receive_notice(State& state, const Message& message, Addressee from, std::string_view method) {
+  from.id = {};
+  if (from.channel.is_http() && !has_stateless_header(from.channel) && !join_session(state, from)) return;
+  if (method == "notifications/cancelled") {
+    const auto [id, reason] = json::pick(message.params, "requestId", "reason");
+    if (is_request_id(id)) cancel_request(state, from.channel, id, reason);
+  } else if (message.method.absent() && message.id.is_string()) {
+    receive_response(state, from.channel, message);
+  }
+  send_nothing(state, from);
+}
+
+void receive_batch(State& state, Channel& channel, std::string_view text) {
+  if (channel.is_http() && !join_session(state, {channel, settled_revision(channel)})) return;
+  const Addressee from{channel, settled_revision(channel)};
+  if (!has(from.revision, feature::batches) || has_stateless_header(channel)) {
+    return send_error(
+        state, from,
+        malformed(invalid_request, "only revision 2025-03-26 has batches; send one message at a time"));
+  }
+  const size_t limit = state.settings.limits.pipe_in_flight;
+  size_t count = 0;
+  for (json::Items items({text}); count <= limit && items.next();) ++count;
+  if (count == 0) return send_error(state, from, malformed(invalid_request, "the batch is empty"));
+  if (count > limit) {
+    return send_error(state, from,
+                      malformed(invalid_request, past_limit("the batch is longer", "inFlight", limit)));
+  }
+  Batch& batch = state.batches.add();
+  batch.pending = count;
+  const Source source{channel, batch.id};
+  for (json::Items items({text}); items.next();) receive_message(state, source, items.value.text);
+}
+
+void refuse_unreadable(State& state, Addressee from, std::string_view text, json::Fault fault,
+                       size_t offset) {
+  IdFinder finder;
+  if (fault != json::Fault::grammar) finder.feed(text);
+  from.id = finder.id();
+  if (fault == json::Fault::depth) {
+    const std::string why = past_limit("the message is nested deeper", "depth", state.settings.limits.depth);
+    send_error(state, from, malformed(invalid_request, why));
+  } else if (!utf8::valid(text) || find_byte(text.substr(0, 2), '\0') < std::min<size_t>(text.size(), 2)) {
+    send_error(state, from, malformed(parse_error, "the message is not in UTF-8"));
+  } else {
+    const std::string place = offset < text.size()
+                                  ? concat({"invalid JSON at byte ", decimal(static_cast<int64_t>(offset))})
+                                  : "the JSON ends too soon";
+    send_error(
+        state, from,
+        malformed(parse_error,
+                  concat({place, from.channel.has_lines() ? " (each message must be one line)" : ""})));
+  }
+}
+
+void receive_message(State& state, const Source& source, std::string_view text) {
+  Channel& channel = source.channel;
+  Message message;
+  Request request{
+      state, message, {.channel = channel, .revision = settled_revision(channel), .batch = source.batch}};
+  size_t offset = 0;
+  const json::Fault fault = scan_message(text, state.settings.limits.depth, message, offset);
+  message.ascii = utf8::is_ascii(text);
+  if (fault != json::Fault::none || !(message.ascii || utf8::valid(text))) {
+    return refuse_unreadable(state, request.from, text, fault, offset);
+  }
+  if (message.text.starts_with('[') && source.batch == 0) return receive_batch(state, channel, message.text);
+  // Never an error for a response: two peers could answer each other for ever.
+  if (message.method.absent() && !(message.result.absent() && message.error.absent())) {
+    return receive_notice(state, message, request.from, {});
+  }
+  if (is_request_id(message.id)) request.from.id = message.id.text;
+  if (const auto error = check_envelope(message)) return request.refuse(*error);
+
+  std::string storage;
+  const std::string_view method = message.method.characters(storage);
+  if (message.id.absent()) return receive_notice(state, message, request.from, method);
+  receive_request(request, method, source.was_parked);
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+void receive_lines(State& state, Channel& channel, std::string_view chunk) {
+  for (Lines::Line line; channel.pipe->lines.next(chunk, state.settings.limits.message_bytes, line);) {
+    if (line.too_long) {
+      refuse_long(state, channel, line.text);
+    } else if (const std::string_view text = trim(without_byte_order_mark(line.text)); !text.empty()) {
+      receive_message(state, {channel}, text);
+      if (!channel.pipe->parked.empty()) resume(state, channel);
+    }
+  }
+}
+
+}  // namespace
+
+void receive(State& state, Channel& channel, std::string_view bytes) {
+  if (channel.has_lines()) {
+    receive_lines(state, channel, bytes);
+  } else if (bytes.size() <= state.settings.limits.message_bytes) {
+    receive_message(state, {channel}, without_byte_order_mark(bytes));
+  } else {
+    IdFinder finder;
+    finder.feed(bytes);
+    refuse_long(state, channel, finder.id());
+  }
+}
+
+void resume(State& state, Channel& channel) {
+  std::list<std::string>& parked = channel.pipe->parked;
+  while (!parked.empty() && channel.in_flight < state.settings.limits.pipe_in_flight) {
+    const std::string text = std::move(parked.front());
+    parked.pop_front();
+    channel.held_bytes -= text.size();
+    state.held_bytes -= text.size();
+    receive_message(state, {.channel = channel, .was_parked = true}, text);
+  }
+}
+
+}  // namespace keel

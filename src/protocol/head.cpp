@@ -1,0 +1,108 @@
+#include "protocol/head.hpp"
+
+#include <algorithm>
+
+#include "codec/base64.hpp"
+#include "codec/text.hpp"
+
+namespace keel {
+namespace {
+
+constexpr std::pair<std::string_view, std::optional<std::string_view> Head::*> known[] = {
+    {"host", &Head::host},
+    {"origin", &Head::origin},
+    {"accept", &Head::accept},
+    {"content-type", &Head::content_type},
+    {"content-length", &Head::content_length},
+    {"content-encoding", &Head::content_encoding},
+    {"authorization", &Head::authorization},
+    {"mcp-protocol-version", &Head::version},
+    {"mcp-session-id", &Head::session},
+    {"mcp-method", &Head::mcp_method},
+    {"mcp-name", &Head::mcp_name},
+};
+
+// A target is a path or, from `fetch` and through proxies, a whole URL.
+std::string_view path_of(std::string_view target) {
+  target = cut(target, '?');
+  if (target.starts_with('/')) return target;
+  const size_t authority = target.find("://");
+  const size_t path = authority == std::string_view::npos ? authority : target.find('/', authority + 3);
+  return path == std::string_view::npos ? "/" : target.substr(path);
+}
+
+bool has_no_quality(std::string_view parameters) {
+  while (!parameters.empty()) {
+    const std::string_view each = trim(cut(parameters, ';'));
+    if (each.starts_with("q=0") && each.find_first_not_of("0.", 2) == std::string_view::npos) return true;
+  }
+  return false;
+}
+
+bool accepts(std::string_view ranges, std::string_view type, std::string_view family) {
+  bool by_wildcard = false;
+  while (!ranges.empty()) {
+    std::string_view parameters = cut(ranges, ',');
+    const std::string_view range = trim(cut(parameters, ';'));
+    if (equal_ignoring_case(range, type)) return !has_no_quality(parameters);
+    if (range == "*/*" || equal_ignoring_case(range, family)) by_wildcard = !has_no_quality(parameters);
+  }
+  return by_wildcard;
+}
+
+}  // namespace
+
+void Head::read(std::string_view lines) {
+  text_ = lines;
+  lines = text_;
+  method = cut(lines, '\n');
+  path = path_of(cut(lines, '\n'));
+  endpoint = cut(lines, '\n');
+  headers_ = lines;
+  while (!lines.empty()) {
+    const std::string_view name = cut(lines, '\n');
+    const std::string_view value = cut(lines, '\n');
+    for (const auto& [known_name, field] : known) {
+      if (same(name, known_name)) this->*field = trim(value);
+    }
+  }
+  if (!accept || accept->empty()) return;
+  accepts_json = accepts(*accept, "application/json", "application/*");
+  accepts_stream = accepts(*accept, "text/event-stream", "text/*");
+}
+
+std::optional<std::string_view> Head::find(std::string_view name) const {
+  for (std::string_view lines = headers_; !lines.empty();) {
+    const bool wanted = equal_ignoring_case(cut(lines, '\n'), name);
+    const std::string_view value = cut(lines, '\n');
+    if (wanted) return trim(value);
+  }
+  return {};
+}
+
+std::optional<std::string> decode_mirror(std::string_view value) {
+  constexpr std::string_view opening = "=?base64?";
+  constexpr std::string_view closing = "?=";
+  if (value.starts_with(opening) && value.substr(opening.size()).ends_with(closing)) {
+    return base64::decode(value.substr(opening.size(), value.size() - opening.size() - closing.size()));
+  }
+  if (!std::ranges::all_of(value, [](char c) { return c == '\t' || (c >= ' ' && c < 0x7F); })) return {};
+  return std::string(value);
+}
+
+std::string_view host_name(std::string_view authority) {
+  const size_t colon = authority.rfind(':');
+  const bool has_port =
+      colon != std::string_view::npos && std::ranges::all_of(authority.substr(colon + 1), is_digit);
+  return has_port ? authority.substr(0, colon) : authority;
+}
+
+bool is_loopback(std::string_view authority) {
+  const std::string_view name = host_name(authority);
+  if (name.starts_with("127.")) {
+    return std::ranges::all_of(name, [](char c) { return is_digit(c) || c == '.'; });
+  }
+  return equal_ignoring_case(name, "localhost") || name == "[::1]";
+}
+
+}  // namespace keel

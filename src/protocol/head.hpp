@@ -1,0 +1,42 @@
+// An HTTP request's method, target and headers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace keel {
+
+class Head {
+ public:
+  Head() = default;
+  Head(const Head&) = delete;
+  Head& operator=(const Head&) = delete;
+
+  /// Takes lines: the method, the target, the endpoint's path (empty for any), then each header's name in
+  /// lower case and its value.
+  void read(std::string_view lines);
+
+  /// Any header, by a name in any case.
+  std::optional<std::string_view> find(std::string_view name) const;
+
+  std::string_view method, path, endpoint;
+  std::optional<std::string_view> host, origin, accept, content_type, content_length, content_encoding,
+      authorization, version, session, mcp_method, mcp_name;
+  bool accepts_json = true;
+  bool accepts_stream = true;
+
+ private:
+  std::string text_;
+  std::string_view headers_;
+};
+
+/// A header that repeats part of the body, in plain or as `=?base64?...?=`. Nothing if it is malformed.
+std::optional<std::string> decode_mirror(std::string_view value);
+
+/// Whether `host[:port]` is this machine.
+bool is_loopback(std::string_view authority);
+/// `host[:port]` without the port.
+std::string_view host_name(std::string_view authority);
+
+}  // namespace keel

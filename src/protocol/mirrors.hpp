@@ -1,0 +1,15 @@
+// Headers that repeat part of the body. A proxy may act on the header, so the two must agree.
+#pragma once
+
+#include "protocol/message.hpp"
+#include "protocol/replies.hpp"
+
+namespace keel {
+
+/// The version, the method and, if the method has one, the `name`.
+std::optional<Error> check_standard_mirrors(const Head& head, const Message& message, json::View name);
+
+/// The arguments that the tool marks with `x-mcp-header`.
+std::optional<Error> check_argument_mirrors(const Head& head, const Entry& tool, json::View arguments);
+
+}  // namespace keel

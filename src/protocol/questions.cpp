@@ -1,0 +1,204 @@
+#include "protocol/questions.hpp"
+
+#include <algorithm>
+
+#include "codec/escape.hpp"
+#include "protocol/calls.hpp"
+#include "protocol/shapes.hpp"
+
+namespace keel {
+namespace {
+
+json::View capabilities_of(const Call& call) {
+  if (has(call.revision, feature::stateless)) return {call.capabilities.view()};
+  // A request from the server needs a stream to travel on.
+  return call.channel->can_stream() ? json::member({call.channel->client}, "capabilities") : json::View{};
+}
+
+// The capability that the client lacks for this question, as JSON; or nothing.
+std::string_view lacking(const Call& call, Question question, json::View params) {
+  const auto [elicitation, sampling, roots] =
+      json::pick(capabilities_of(call), "elicitation", "sampling", "roots");
+  const auto [form, url] = json::pick(elicitation, "form", "url");
+  switch (question) {
+    case Question::form:
+      // An empty `elicitation` means forms.
+      if (has(call.revision, feature::elicitation) && elicitation.is_object() &&
+          (form.is_object() || !url.is_object()))
+        return {};
+      return elicitation.is_object() ? R"({"elicitation":{"form":{}}})" : R"({"elicitation":{}})";
+    case Question::url:
+      return has(call.revision, feature::url_elicitation) && url.is_object()
+                 ? ""
+                 : R"({"elicitation":{"url":{}}})";
+    case Question::roots: return roots.is_object() ? "" : R"({"roots":{}})";
+    case Question::sampling: break;
+  }
+  const auto [tools, choice] = json::pick(params, "tools", "toolChoice");
+  if (tools.unset() && choice.unset()) return sampling.is_object() ? "" : R"({"sampling":{}})";
+  return has(call.revision, feature::sampling_tools) && json::member(sampling, "tools").is_object()
+             ? ""
+             : R"({"sampling":{"tools":{}}})";
+}
+
+bool is_flat(json::View field, Revision revision) {
+  const auto [type_name, choices, items, values] = json::pick(field, "type", "oneOf", "items", "enum");
+  const std::string type = type_name.str();
+  if (type == "number" || type == "integer" || type == "boolean") return values.absent() && choices.absent();
+  if (type == "string") return choices.absent() || has(revision, feature::rich_forms);
+  const auto [listed, titled] = json::pick(items, "enum", "anyOf");
+  return type == "array" && has(revision, feature::rich_forms) &&
+         (listed.is_array() ? json::holds_only_strings(listed) : titled.is_array());
+}
+
+// Keywords that a form cannot show are left out. The answer is still checked against the whole schema.
+void write_form_field(Writer& out, std::string_view name, json::View field, Revision revision) {
+  if (!is_flat(field, revision)) {
+    return out.refuse(concat({"the field \"", name, "\" cannot be in a form of revision ", name_of(revision),
+                              ". Make it a string, a number, a boolean or an enum of strings",
+                              has(revision, feature::rich_forms) ? ", or an array of such an enum" : ""}));
+  }
+  write_fields(out.string(name).raw(":{"), Shape::form_field, field, revision, true);
+  const std::string format = json::member(field, "format").str();
+  if (format == "email" || format == "uri" || format == "date" || format == "date-time")
+    out.raw(R"(,"format":)").string(format);
+  out.raw("}");
+}
+
+void write_form(Writer& out, json::View schema, Revision revision) {
+  const auto [type, properties, required] = json::pick(schema, "type", "properties", "required");
+  if (type.str() != "object") out.refuse("a form's schema must describe an object");
+  out.raw(R"(,"requestedSchema":{"type":"object","properties":{)");
+  std::string_view separator;
+  for (json::Members fields(properties); fields.next(); separator = ",") {
+    write_form_field(out.raw(separator), fields.key, fields.value, revision);
+  }
+  out.raw("}");
+  if (!required.unset())
+    write_shapes(out.raw(R"(,"required":)"), Shape::string, required, revision, "required");
+  out.raw("}");
+}
+
+void write_elicitation(Writer& out, Host& host, Question question, json::View params, Revision revision) {
+  const auto [message, schema, url] = json::pick(params, "message", "schema", "url");
+  write_shape(out.raw(R"("elicitation/create","params":{"message":)"), Shape::string, message, revision,
+              "message");
+  if (question == Question::form) {
+    if (has(revision, feature::url_elicitation)) out.raw(R"(,"mode":"form")");
+    write_form(out, schema, revision);
+  } else {
+    write_shape(out.raw(R"(,"mode":"url","url":)"), Shape::string, url, revision, "url");
+    if (has(revision, feature::elicitation_ids)) out.raw(R"(,"elicitationId":)").string(random_hex(host));
+  }
+  out.raw("}");
+}
+
+Outcome send_requests(State& state, Call& call, json::View questions) {
+  for (json::Members each(questions); each.next();) {
+    const auto [method, params] = json::pick(each.value, "method", "params");
+    // Random, so that only the client that was asked can answer.
+    const std::string id = random_hex(state.host);
+    begin_notice(state, *call.channel, method.str(), id).raw(params.text.substr(1, params.text.size() - 2));
+    if (end_notice(state, *call.channel) == 0) return Outcome::too_large;
+    state.questions[id] = call.id;
+    call.questions.emplace_back(id, each.key);
+  }
+  return Outcome::done;
+}
+
+}  // namespace
+
+Outcome prepare_question(State& state, const Call& call, Question question, std::string_view params,
+                         std::string& answer) {
+  if (const std::string_view lack = lacking(call, question, {params}); !lack.empty()) {
+    answer = concat({R"({"code":)", decimal(missing_capability), R"(,"message":)",
+                     json::quote(concat({"This request needs a client with the capability ", lack})),
+                     R"(,"data":{"requiredCapabilities":)", lack, "}}"});
+    return Outcome::refused;
+  }
+  Writer out(state.host);
+  out.raw(R"({"method":)");
+  if (question == Question::roots) {
+    out.raw(R"("roots/list","params":{})");
+  } else if (question == Question::sampling) {
+    write_shape(out.raw(R"("sampling/createMessage","params":)"), Shape::sampling, {params}, call.revision,
+                "params");
+  } else {
+    write_elicitation(out, state.host, question, {params}, call.revision);
+  }
+  answer = out.problem().empty() ? out.raw("}").view() : out.problem();
+  return out.outcome();
+}
+
+Outcome send_questions(State& state, Call& call, std::string_view questions) {
+  if (!has(call.revision, feature::stateless)) return send_requests(state, call, {questions});
+  const Addressee to = addressee(call);
+  begin_result(state, to)
+      .raw(R"("inputRequests":)")
+      .raw(questions)
+      .raw(R"(,"requestState":)")
+      .payload(first_string, Encoding::text);
+  const std::string_view complete = state.settings.result_fields;
+  return end_result(
+      state, to,
+      {.instead = concat({R"("resultType":"input_required")", complete.substr(complete.find(','))})});
+}
+
+std::string check_answer(Host& host, Question question, std::string_view answer) {
+  const json::View value = json::parse(answer);
+  const Shape shape = question == Question::sampling ? Shape::sampling_result
+                      : question == Question::roots  ? Shape::roots_result
+                                                     : Shape::elicit_result;
+  Writer out(host);
+  write_shape(out, shape, value, all_revisions.back(), "the answer");
+  if (shape == Shape::elicit_result) {
+    const std::string action = json::member(value, "action").str();
+    if (action != "accept" && action != "decline" && action != "cancel")
+      out.refuse(R"(action must be "accept", "decline" or "cancel")");
+  }
+  return out.problem();
+}
+
+bool take_answer(State& state, const Channel* pipe, std::string_view session_key, json::View response) {
+  const auto [id, result, error] = json::pick(response, "id", "result", "error");
+  const auto waiting = state.questions.find(id.str());
+  if (waiting == state.questions.end()) return false;
+  Call& call = *state.calls.find(waiting->second);
+  if (pipe != nullptr ? call.channel != pipe : call.session_key != session_key) return true;
+
+  const auto asked =
+      std::ranges::find_if(call.questions, [&](const auto& each) { return each.first == waiting->first; });
+  Events& event = state.events.add({.event = Event::answer, .channel = call.channel->id, .handle = call.id},
+                                   response.text.size());
+  event.text(Text::name, asked->second);
+  if (error.unset()) {
+    event.text(Text::arguments, result.is_object() ? result.text : "null");
+  } else {
+    event.text(Text::refusal, excerpt(json::member(error, "message").str()));
+  }
+  call.questions.erase(asked);
+  state.questions.erase(waiting);
+  return true;
+}
+
+void withdraw_questions(State& state, Call& call) {
+  for (const auto& [id, key] : call.questions) {
+    state.questions.erase(id);
+    if (!call.channel->can_stream()) continue;
+    begin_notice(state, *call.channel, "notifications/cancelled").raw(R"("requestId":)").string(id);
+    end_notice(state, *call.channel);
+  }
+  call.questions.clear();
+}
+
+std::string random_hex(Host& host) {
+  std::array<char, 16> bytes{};
+  host.random(bytes);
+  std::string hex;
+  for (const char byte : bytes) {
+    for (const int shift : {4, 0}) hex += "0123456789abcdef"[static_cast<unsigned char>(byte) >> shift & 15];
+  }
+  return hex;
+}
+
+}  // namespace keel

@@ -1,0 +1,211 @@
+#include "protocol/results.hpp"
+
+#include <utility>
+
+#include "codec/escape.hpp"
+#include "protocol/calls.hpp"
+#include "protocol/http.hpp"
+#include "protocol/shapes.hpp"
+#include "protocol/values.hpp"
+
+namespace keel {
+namespace {
+
+// Hosts of MCP Apps look for a resource's `_meta` on its contents.
+void write_resource_meta(Writer& out, const Call& call) {
+  if (call.entry != nullptr && !call.entry->meta.empty() && has(call.revision, feature::meta_fields)) {
+    out.raw(R"(,"_meta":)").raw(call.entry->meta);
+  }
+}
+
+// Middleware can answer a read that no entry owns.
+std::string_view cache_hints(const Call& call) {
+  return call.entry != nullptr ? call.entry->cache_hints : no_caching;
+}
+
+void write_mime_type(Writer& out, const Entry* entry, Form form, std::string_view own) {
+  if (entry != nullptr && !entry->mime_type.empty() && (form != Form::json || entry->mime_type_is_json)) {
+    out.raw(entry->mime_type);
+  } else if (!own.empty()) {
+    out.string(own);
+  } else {
+    out.raw(form == Form::text   ? R"("text/plain")"
+            : form == Form::json ? R"("application/json")"
+                                 : R"("application/octet-stream")");
+  }
+}
+
+Outcome send_content(State& state, const Call& call, Form form, std::string_view mime_type) {
+  const Addressee to = addressee(call);
+  Writer& out = begin_result(state, to);
+  if (form == Form::unknown) form = out.is_text(first_bytes) ? Form::text : Form::bytes;
+  out.raw(R"("contents":[{"uri":)").raw(call.uri.view()).raw(R"(,"mimeType":)");
+  write_mime_type(out, call.entry.get(), form, mime_type);
+  if (form == Form::bytes) {
+    out.raw(R"(,"blob":)").payload(first_bytes, Encoding::base64);
+  } else {
+    out.raw(R"(,"text":)").payload(first_string, Encoding::text);
+  }
+  write_resource_meta(out, call);
+  out.raw("}]");
+  return end_result(state, to, {cache_hints(call)});
+}
+
+void write_structured(Writer& out, const Call& call, Payload payload) {
+  if (!has(call.revision, feature::structured_output)) return;
+  const bool wrap = !has(call.revision, feature::any_output) &&
+                    ((call.entry != nullptr && call.entry->wraps_output) || !out.is_object(payload));
+  out.raw(wrap ? R"(,"structuredContent":{"result":)" : R"(,"structuredContent":)")
+      .payload(payload, Encoding::json);
+  if (wrap) out.raw("}");
+}
+
+void write_contents(Writer& out, const Call& call, json::View contents) {
+  std::string_view opening = "{";
+  out.raw(R"("contents":[)");
+  for (json::Items items(contents); items.next(); opening = ",{") {
+    write_fields(out.raw(opening), Shape::contents, items.value, call.revision, true);
+    if (json::member(items.value, "_meta").unset()) write_resource_meta(out, call);
+    out.raw("}");
+  }
+  out.raw("]");
+}
+
+// Returns the members of the result's `_meta`.
+std::string write_tool_result(Writer& out, const Call& call, json::View result) {
+  const auto [content, structured, is_error, meta] =
+      json::pick(result, "content", "structuredContent", "isError", "_meta");
+  write_shapes(out.raw(R"("content":)"), Shape::block, content, call.revision, "content");
+  if (const auto payload = json::integer(structured.text))
+    write_structured(out, call, static_cast<Payload>(*payload));
+  if (!is_error.unset())
+    write_shape(out.raw(R"(,"isError":)"), Shape::boolean, is_error, call.revision, "isError");
+  if (!meta.is_object()) return {};
+  Buffer members;
+  json::relay(meta.text.substr(1, meta.text.size() - 2), true, members);
+  return std::string(members.view());
+}
+
+void write_messages(Writer& out, const Call& call, json::View messages) {
+  write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
+  if (call.entry != nullptr && !call.entry->description.empty())
+    out.raw(R"(,"description":)").raw(call.entry->description);
+}
+
+void write_completion(Writer& out, const Call& call, json::View completion) {
+  const auto [values, total] = json::pick(completion, "values", "total");
+  write_shapes(out.raw(R"("completion":{"values":)"), Shape::string, values, call.revision,
+               "the completions");
+  const int64_t count = json::integer(total.text).value_or(0);
+  out.raw(R"(,"total":)")
+      .raw(decimal(count))
+      .raw(count > max_completions ? R"(,"hasMore":true})" : R"(,"hasMore":false})");
+}
+
+// A template's member has the template's MIME type unless it names its own, and its URI as its name.
+void write_member(Writer& out, const Entry& entry, json::View member, Revision revision,
+                  NamedValues& values) {
+  const auto [params, uri, name, mime_type] = json::pick(member, "params", "uri", "name", "mimeType");
+  std::string spelled;
+  if (!uri.is_string()) {
+    if (!params.is_object())
+      return out.refuse(concat({"each entry that ", entry.name, " lists needs params or a uri"}));
+    const Result<std::string> found = values.spell(entry.pattern, params, entry.allow_dot_segments);
+    if (!found)
+      return out.refuse(
+          concat({"an entry that ", entry.name, " lists has no URI: ", found.problem().message}));
+    spelled = json::quote(*found);
+    out.raw(R"({"uri":)").raw(spelled);
+  }
+  write_fields(uri.is_string() ? out.raw("{") : out, Shape::resource, member, revision, uri.is_string(),
+               {"uri", "name"});
+  if (name.unset()) out.raw(R"(,"name":)").json(uri.is_string() ? uri.text : spelled);
+  if (mime_type.unset() && !entry.mime_type.empty()) out.raw(R"(,"mimeType":)").raw(entry.mime_type);
+  out.raw("}");
+}
+
+std::string_view list_key(Task task) {
+  switch (task) {
+    case Task::list_resources: return R"("resources":[)";
+    case Task::list_templates: return R"("resourceTemplates":[)";
+    case Task::list_tools: return R"("tools":[)";
+    default: return R"("prompts":[)";
+  }
+}
+
+void write_list(Writer& out, const Catalog& catalog, const Call& call, json::View page) {
+  const auto [items, next_cursor] = json::pick(page, "items", "nextCursor");
+  NamedValues values;
+  std::string_view separator;
+  const auto next = [&]() -> Writer& { return out.raw(std::exchange(separator, ",")); };
+  out.raw(list_key(call.task));
+  for (json::Items each(items); each.next() && out.make_room();) {
+    const auto [id, members] = json::pick(each.value, "template", "members");
+    // An entry may have been removed while the list was gathered.
+    const Entry* entry =
+        catalog.find(static_cast<Id>(json::integer((id.absent() ? each.value : id).text).value_or(0))).get();
+    if (entry == nullptr) continue;
+    if (id.absent()) next().raw(entry->descriptor.in(call.revision));
+    for (json::Items member(members); member.next() && out.make_room();) {
+      write_member(next(), *entry, member.value, call.revision, values);
+    }
+  }
+  out.raw("]");
+  if (next_cursor.is_string()) out.raw(R"(,"nextCursor":)").raw(next_cursor.text);
+}
+
+// Not found always names the URI.
+std::string with_uri(json::View data, std::string_view uri) {
+  if (uri.empty() || !json::member(data, "uri").absent()) return std::string(data.text);
+  const bool has_members = data.is_object() && data.text.size() > 2;
+  return concat({R"({"uri":)", uri, has_members ? "," : "}", has_members ? data.text.substr(1) : ""});
+}
+
+}  // namespace
+
+Outcome send_value(State& state, const Call& call, Form form, std::string_view mime_type) {
+  if (call.task == Task::read) return send_content(state, call, form, mime_type);
+  const Addressee to = addressee(call);
+  Writer& out = begin_result(state, to).raw(R"("content":[{"type":"text","text":)");
+  out.payload(first_string, Encoding::text).raw("}]");
+  if (form == Form::structured) write_structured(out, call, first_string);
+  if (form == Form::failure) out.raw(R"(,"isError":true)");
+  return end_result(state, to);
+}
+
+Outcome send_outcome(State& state, const Call& call, std::string_view outcome) {
+  const Addressee to = addressee(call);
+  Writer& out = begin_result(state, to);
+  switch (call.task) {
+    case Task::read: write_contents(out, call, {outcome}); return end_result(state, to, {cache_hints(call)});
+    case Task::call_tool: return end_result(state, to, {.meta = write_tool_result(out, call, {outcome})});
+    case Task::get_prompt: write_messages(out, call, {outcome}); return end_result(state, to);
+    case Task::complete: write_completion(out, call, {outcome}); return end_result(state, to);
+    default: write_list(out, state.catalog, call, {outcome}); return end_result(state, to, {no_caching});
+  }
+}
+
+void send_failure(State& state, const Call& call, std::string_view failure) {
+  const auto [code, message, data, scopes] = json::pick({failure}, "code", "message", "data", "scopes");
+  Error error{static_cast<int>(json::integer(code.text).value_or(internal_error)), message.str(),
+              std::string(data.text)};
+  const Addressee to = addressee(call);
+  const bool stateless = has(call.revision, feature::stateless);
+  if (error.code == not_found) {
+    error.data = with_uri(data, call.uri.view());
+    if (stateless) error.code = invalid_params;
+  } else if (error.code == url_elicitation_required && stateless) {
+    error.code = internal_error;
+  } else if (error.code == missing_capability && !stateless) {
+    if (call.task == Task::call_tool) {
+      return send_result(state, to,
+                         concat({R"("content":[{"type":"text","text":)", json::quote(error.message),
+                                 R"(}],"isError":true)"}));
+    }
+    error.code = internal_error;
+  }
+  if (scopes.is_array() && call.batch == 0) error.status = ask_for_step_up(state, *call.channel, scopes);
+  send_error(state, to, error);
+}
+
+}  // namespace keel

@@ -1,0 +1,24 @@
+// From JavaScript's outcome of a call to its reply. Unless one of these returns `done`, nothing has been
+// sent, and the outbox has the problem.
+#pragma once
+
+#include "protocol/replies.hpp"
+
+namespace keel {
+
+/// A read's or a tool's result that is payload 0 alone. `mime_type` is the value's own, if it has one.
+Outcome send_value(State& state, const Call& call, Form form, std::string_view mime_type);
+
+/// Any other result, as JSON in which a payload's number stands for each text and all bytes:
+/// - a read: an array of contents
+/// - a tool: `{ content, structuredContent, isError, _meta }`
+/// - a prompt: an array of messages
+/// - a completion: `{ values, total }`
+/// - a list: `{ items, nextCursor }`. An item is an entry's id. Among resources it may also be
+///   `{ template, members }`, where each member has `params` or `uri`, and descriptor fields.
+Outcome send_outcome(State& state, const Call& call, std::string_view outcome);
+
+/// `{ code, message, data }`, as the call's revision has it. With `scopes` too, the caller needs those.
+void send_failure(State& state, const Call& call, std::string_view failure);
+
+}  // namespace keel

@@ -1,0 +1,67 @@
+#include "protocol/session_id.hpp"
+
+#include <algorithm>
+
+#include "codec/base64.hpp"
+#include "codec/json.hpp"
+
+namespace keel {
+namespace {
+
+constexpr size_t longest_client = 600;
+constexpr size_t random_digits = 32;
+
+std::string essential_capabilities(json::View capabilities) {
+  std::string kept;
+  for (const std::string_view name : {"elicitation", "sampling", "roots"}) {
+    const json::View capability = json::member(capabilities, name);
+    if (!capability.is_object()) continue;
+    std::string parts;
+    for (const std::string_view part : {"form", "url", "tools", "context"}) {
+      if (json::member(capability, part).is_object())
+        parts += concat({parts.empty() ? "\"" : ",\"", part, "\":{}"});
+    }
+    kept += concat({kept.empty() ? "\"" : ",\"", name, "\":{", parts, "}"});
+  }
+  return concat({"{", kept, "}"});
+}
+
+std::string essential_info(json::View info) {
+  const auto brief = [](json::View text) {
+    return text.is_string() && text.text.size() <= 128 ? text.text : R"("")";
+  };
+  const auto [name, version] = json::pick(info, "name", "version");
+  return concat({R"({"name":)", brief(name), R"(,"version":)", brief(version), "}"});
+}
+
+}  // namespace
+
+std::string describe_client(json::View capabilities, json::View info) {
+  return concat({R"({"capabilities":)", capabilities.is_object() ? capabilities.text : "{}",
+                 info.is_object() ? R"(,"clientInfo":)" : "", info.is_object() ? info.text : "", "}"});
+}
+
+std::string write_session_id(std::string_view random, Revision revision, json::View capabilities,
+                             json::View info) {
+  std::string client = describe_client(capabilities, info);
+  if (client.size() > longest_client) client = describe_client(capabilities, {essential_info(info)});
+  if (client.size() > longest_client)
+    client = describe_client({essential_capabilities(capabilities)}, {essential_info(info)});
+  return concat({random, ".", name_of(revision), ".", base64::encode(client)});
+}
+
+std::optional<SessionId> read_session_id(std::string_view text) {
+  const std::string_view random = cut(text, '.');
+  const std::optional<Revision> revision = find_revision(cut(text, '.'), feature::handshake);
+  if (random.size() != random_digits ||
+      !std::ranges::all_of(random, [](char c) { return hex_value(c) >= 0; }) || !revision ||
+      text.size() > longest_client / 3 * 4) {
+    return {};
+  }
+  std::string client = base64::decode(text).value_or("");
+  const auto [capabilities, info] = json::pick(json::parse(client), "capabilities", "clientInfo");
+  if (!capabilities.is_object() || !(info.absent() || info.is_object())) return {};
+  return SessionId{random, *revision, std::move(client)};
+}
+
+}  // namespace keel

@@ -1,0 +1,58 @@
+#include "protocol/session_table.hpp"
+
+#include "protocol/listeners.hpp"
+
+namespace keel {
+namespace {
+
+void touch(State& state, std::list<Session>::iterator session, double now) {
+  session->last_used = now;
+  state.sessions.splice(state.sessions.end(), state.sessions, session);
+}
+
+// Forgets the session idle longest. One with an open stream is in use, and goes to the back instead.
+bool forget_oldest(State& state, double now) {
+  const auto oldest = state.sessions.begin();
+  Listener* listener = state.listeners.find(oldest->listener);
+  if (listener != nullptr && listener->channel != 0) {
+    touch(state, oldest, now);
+    return false;
+  }
+  if (listener != nullptr) remove_listener(state, *listener);
+  state.session_keys.erase(oldest->key);
+  state.sessions.erase(oldest);
+  return true;
+}
+
+}  // namespace
+
+Session* find_session(State& state, std::string_view key) {
+  if (state.sessions.empty()) return nullptr;
+  const double now = state.host.now();
+  const auto idle_ms = static_cast<double>(state.settings.limits.session_idle_ms);
+  while (!state.sessions.empty() && now - state.sessions.front().last_used > idle_ms)
+    forget_oldest(state, now);
+  const auto found = state.session_keys.find(key);
+  if (found == state.session_keys.end()) return nullptr;
+  touch(state, found->second, now);
+  return &*found->second;
+}
+
+Session* find_session(State& state, Channel& channel) {
+  return channel.pipe != nullptr ? &channel.pipe->session : find_session(state, channel.session_key);
+}
+
+Session* keep_session(State& state, std::string_view key) {
+  if (Session* known = find_session(state, key)) return known;
+  const double now = state.host.now();
+  for (size_t tries = state.sessions.size(); state.sessions.size() >= state.settings.limits.sessions;
+       --tries) {
+    if (tries == 0) return nullptr;
+    forget_oldest(state, now);
+  }
+  const auto added = state.sessions.insert(state.sessions.end(), {.key = std::string(key), .last_used = now});
+  state.session_keys.emplace(added->key, added);
+  return &*added;
+}
+
+}  // namespace keel

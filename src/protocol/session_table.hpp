@@ -1,0 +1,16 @@
+// What is known of HTTP sessions: one bounded table whose rows expire.
+#pragma once
+
+#include "protocol/state.hpp"
+
+namespace keel {
+
+/// The session with this key, if anything is known of it. Finding it counts as use.
+Session* find_session(State& state, std::string_view key);
+/// The channel's own session, or its client's.
+Session* find_session(State& state, Channel& channel);
+
+/// Finds or adds it. The session idle longest that has no stream makes room; null if all have one.
+Session* keep_session(State& state, std::string_view key);
+
+}  // namespace keel

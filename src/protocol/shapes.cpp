@@ -1,0 +1,191 @@
+#include "protocol/shapes.hpp"
+
+#include <algorithm>
+
+#include "codec/text.hpp"
+
+namespace keel {
+namespace {
+
+enum Occurs : uint8_t { optional, required, list, required_list, one_or_list };
+
+struct FieldRule {
+  std::string_view key;
+  Shape shape;
+  Occurs occurs = optional;
+  Feature feature = feature::always;
+};
+
+using enum Shape;
+
+constexpr FieldRule name{"name", string, required};
+constexpr FieldRule title{"title", string, optional, feature::titles};
+constexpr FieldRule description{"description", string};
+constexpr FieldRule mime_type{"mimeType", string};
+constexpr FieldRule icons{"icons", icon, list, feature::icons};
+constexpr FieldRule hints{"annotations", annotations};
+constexpr FieldRule meta{"_meta", object, optional, feature::meta_fields};
+constexpr FieldRule uri{"uri", string, required};
+constexpr FieldRule type{"type", string, required};
+constexpr FieldRule speaker{"role", role, required};
+
+// clang-format off
+constexpr FieldRule annotations_fields[] = {
+    {"audience", role, list}, {"priority", priority}, {"lastModified", string, optional, feature::last_modified}};
+constexpr FieldRule icon_fields[] = {{"src", string, required}, mime_type, {"sizes", string, list}, {"theme", string}};
+constexpr FieldRule server_info_fields[] = {
+    name, {"version", string, required}, title, icons,
+    {"description", string, optional, feature::server_details},
+    {"websiteUrl", string, optional, feature::server_details}};
+constexpr FieldRule resource_fields[] = {
+    uri, name, mime_type, description, title, {"size", integer}, hints, icons, meta};
+constexpr FieldRule resource_template_fields[] = {
+    {"uriTemplate", string, required}, name, title, description, mime_type, hints, icons, meta};
+constexpr FieldRule tool_fields[] = {
+    name, title, description, icons, meta,
+    {"inputSchema", object, required},
+    {"outputSchema", object, optional, feature::structured_output},
+    {"annotations", tool_annotations, optional, feature::tool_annotations}};
+constexpr FieldRule tool_annotations_fields[] = {
+    {"title", string}, {"readOnlyHint", boolean}, {"destructiveHint", boolean}, {"idempotentHint", boolean},
+    {"openWorldHint", boolean}};
+constexpr FieldRule prompt_fields[] = {name, title, description, icons, meta, {"arguments", prompt_argument, list}};
+constexpr FieldRule prompt_argument_fields[] = {name, title, description, {"required", boolean}};
+constexpr FieldRule contents_fields[] = {uri, mime_type, {"text", text}, {"blob", bytes}, meta};
+constexpr FieldRule text_block_fields[] = {type, {"text", text, required}, hints, meta};
+constexpr FieldRule media_block_fields[] = {
+    type, {"data", bytes, required}, {"mimeType", string, required}, hints, meta};
+constexpr FieldRule embedded_block_fields[] = {type, {"resource", contents, required}, hints, meta};
+constexpr FieldRule prompt_message_fields[] = {speaker, {"content", block, required}};
+constexpr FieldRule sampling_fields[] = {
+    {"messages", sampling_message, required_list}, {"maxTokens", integer, required}, {"systemPrompt", string},
+    {"modelPreferences", object}, {"includeContext", string}, {"temperature", number},
+    {"stopSequences", string, list}, {"metadata", object},
+    {"tools", tool, list, feature::sampling_tools}, {"toolChoice", object, optional, feature::sampling_tools}};
+constexpr FieldRule sampling_message_fields[] = {
+    speaker, {"content", block, one_or_list}, {"_meta", object, optional, feature::sampling_tools}};
+constexpr FieldRule form_field_fields[] = {
+    type, {"title", string}, description, {"minLength", integer}, {"maxLength", integer}, {"minimum", number},
+    {"maximum", number}, {"enum", string, list}, {"enumNames", string, list}, {"oneOf", object, list},
+    {"items", object}, {"minItems", integer}, {"maxItems", integer},
+    {"default", anything, optional, feature::rich_forms}};
+constexpr FieldRule elicit_result_fields[] = {{"action", string, required}, {"content", object}};
+constexpr FieldRule sampling_result_fields[] = {
+    speaker, {"content", object, one_or_list}, {"model", string, required}, {"stopReason", string}};
+constexpr FieldRule roots_result_fields[] = {{"roots", root, required_list}};
+constexpr FieldRule root_fields[] = {uri, {"name", string}};
+
+// In the order of `Shape`'s objects.
+constexpr std::span<const FieldRule> objects[] = {
+    annotations_fields, icon_fields, server_info_fields, resource_fields, resource_template_fields, tool_fields,
+    tool_annotations_fields, prompt_fields, prompt_argument_fields, contents_fields, text_block_fields,
+    media_block_fields, embedded_block_fields, prompt_message_fields, sampling_fields, sampling_message_fields,
+    form_field_fields, elicit_result_fields, sampling_result_fields, roots_result_fields, root_fields};
+// clang-format on
+static_assert(std::size(objects) == static_cast<size_t>(root) - static_cast<size_t>(annotations) + 1);
+
+bool is_priority(json::View value) {
+  const bool tiny = value.text.find("e-") != std::string_view::npos;
+  return value.is_number() && value.text[0] != '-' && (value.text[0] == '0' || value.text == "1" || tiny);
+}
+
+// What `value` should have been, or nothing if it fits.
+std::string_view misfit(Shape shape, json::View value) {
+  switch (shape) {
+    case string: return value.is_string() ? "" : "a string";
+    case number: return value.is_number() ? "" : "a number";
+    case integer: return json::integer(value.text) ? "" : "a whole number";
+    case boolean: return value.is_boolean() ? "" : "true or false";
+    case anything: return "";
+    case role: return value.str() == "user" || value.str() == "assistant" ? "" : R"("user" or "assistant")";
+    case priority: return is_priority(value) ? "" : "a number from 0 to 1";
+    case text: return value.is_number() ? "" : "a string";
+    case bytes: return value.is_number() ? "" : "bytes or base64";
+    default: return value.is_object() ? "" : "an object";
+  }
+}
+
+void write_as_text(Writer& out, std::string_view words) {
+  out.raw(R"({"type":"text","text":)").string(words).raw("}");
+}
+
+// A block that the revision lacks becomes the nearest one that it has.
+void write_block(Writer& out, json::View value, Revision revision) {
+  const std::string kind = json::member(value, "type").str();
+  if (kind == "text") {
+    write_shape(out, text_block, value, revision, kind);
+  } else if (kind == "image" || (kind == "audio" && has(revision, feature::audio))) {
+    write_shape(out, media_block, value, revision, kind);
+  } else if (kind == "audio") {
+    const auto [data, mime] = json::pick(value, "data", "mimeType");
+    out.raw(R"({"type":"resource","resource":{"uri":"audio://inline","mimeType":)");
+    write_shape(out, string, mime, revision, "mimeType");
+    write_shape(out.raw(R"(,"blob":)"), bytes, data, revision, "data");
+    out.raw("}}");
+  } else if (kind == "resource") {
+    write_shape(out, embedded_block, value, revision, kind);
+  } else if (kind == "resource_link" && has(revision, feature::links)) {
+    write_fields(out.raw(R"({"type":"resource_link")"), resource, value, revision, false);
+    out.raw("}");
+  } else if (kind == "resource_link") {
+    const auto [address, label] = json::pick(value, "uri", "name");
+    write_as_text(out, concat({label.str(), ": ", address.str()}));
+  } else if ((kind == "tool_use" || kind == "tool_result") && has(revision, feature::sampling_tools)) {
+    out.json(value.text);
+  } else {
+    out.refuse(concat({"a block has the unknown type \"", excerpt(kind), "\""}));
+  }
+}
+
+}  // namespace
+
+void write_shape(Writer& out, Shape shape, json::View value, Revision revision, std::string_view what) {
+  if (const std::string_view wanted = misfit(shape, value); !wanted.empty()) {
+    out.refuse(concat({what, " must be ", wanted}));
+  } else if (shape < text) {
+    out.json(value.text);
+  } else if (shape < block) {
+    const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
+    out.payload(payload, shape == text ? Encoding::text : Encoding::base64);
+  } else if (shape == block) {
+    write_block(out, value, revision);
+  } else {
+    write_fields(out.raw("{"), shape, value, revision, true);
+    out.raw("}");
+  }
+}
+
+void write_shapes(Writer& out, Shape shape, json::View array, Revision revision, std::string_view what) {
+  if (!array.is_array()) out.refuse(concat({what, " must be an array"}));
+  const std::string each = concat({"each of ", what});
+  std::string_view separator;
+  out.raw("[");
+  for (json::Items items(array); items.next(); separator = ",") {
+    write_shape(out.raw(separator), shape, items.value, revision, each);
+  }
+  out.raw("]");
+}
+
+void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first,
+                  std::initializer_list<std::string_view> supplied) {
+  const auto rules = objects[static_cast<size_t>(shape) - static_cast<size_t>(annotations)];
+  uint32_t seen = 0;
+  for (json::Members members(object); members.next();) {
+    const auto rule =
+        std::ranges::find_if(rules, [&](const FieldRule& r) { return same(r.key, members.key); });
+    if (rule == rules.end() || members.value.is_null() || !has(revision, rule->feature)) continue;
+    seen |= 1U << (rule - rules.begin());
+    out.raw(first ? "\"" : ",\"").raw(rule->key).raw("\":");
+    first = false;
+    const bool many = rule->occurs == one_or_list ? members.value.is_array() : rule->occurs >= list;
+    (many ? write_shapes : write_shape)(out, rule->shape, members.value, revision, rule->key);
+  }
+  for (size_t index = 0; index < rules.size(); ++index) {
+    const FieldRule& rule = rules[index];
+    if ((seen >> index & 1) != 0 || rule.occurs == optional || rule.occurs == list) continue;
+    if (std::ranges::find(supplied, rule.key) == supplied.end())
+      out.refuse(concat({rule.key, " is missing"}));
+  }
+}
+
+}  // namespace keel
