@@ -1,0 +1,12 @@
+// `npm test`: the tests that need only Node and npm. It rebuilds the core first if its sources have changed.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { installPackages } from "./packages.js";
+import { root, run } from "./shell.js";
+import { filesIn, sourcesHash } from "./sources.js";
+
+installPackages();
+if (readFileSync(join(root, "js/generated/sources.sha256"), "utf8").trim() !== sourcesHash()) {
+  run(process.execPath, ["scripts/build-core.js"]);
+}
+run(process.execPath, ["--test", "--test-concurrency=2", ...filesIn(["tests"], /^tests\/[^/]+\.test\.js$/)]);

@@ -1,0 +1,67 @@
+// The pinned toolchain. Only this one gives the bytes that are committed in js/generated.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { installPackages } from "./packages.js";
+import { isInstalled, root, run, stop } from "./shell.js";
+
+const PACKAGES = [
+  "emscripten=4.0.9",
+  "clang=21.1.8",
+  "clangxx=21.1.8",
+  "lld=21.1.8",
+  "nlohmann_json=3.12.0",
+  "cmake",
+  "ninja",
+  // For tests and linters.
+  "compiler-rt=21",
+  "clang-tools=21",
+  "simde",
+  "doctest",
+  "valkey-server",
+  "nodejs=26",
+];
+
+export const toolchain = join(root, ".toolchain");
+
+/** Installs the toolchain if it is missing, and returns the environment in which it runs. */
+export function useToolchain() {
+  const stamp = join(toolchain, "packages.txt");
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== PACKAGES.join("\n")) {
+    if (!isInstalled("micromamba")) {
+      stop(
+        "This needs micromamba, which installs the C++ toolchain into .toolchain/. Get it from\n" +
+          "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+      );
+    }
+    rmSync(toolchain, { recursive: true, force: true });
+    run("micromamba", ["create", "-y", "-q", "-p", toolchain, "-c", "conda-forge", ...PACKAGES]);
+    writeFileSync(stamp, PACKAGES.join("\n"));
+  }
+  // The Binaryen that comes with this Emscripten is too old for it.
+  installPackages("scripts/binaryen");
+  return {
+    ...process.env,
+    PATH: `${join(toolchain, "bin")}${delimiter}${process.env.PATH}`,
+    EM_BINARYEN_ROOT: join(root, "scripts/binaryen/node_modules/binaryen"),
+  };
+}
+
+/**
+ * Configures a build folder, and returns its path.
+ * @param {"wasm" | "native"} target
+ * @param {NodeJS.ProcessEnv} env
+ */
+export function configure(target, env) {
+  const folder = join(root, "build", target);
+  const shared = [
+    "-G",
+    "Ninja",
+    "-B",
+    folder,
+    "--log-level=WARNING",
+    `-DKEEL_HEADERS=${join(toolchain, "include")}`,
+  ];
+  if (target === "wasm") run("emcmake", ["cmake", ...shared, "-DCMAKE_BUILD_TYPE=Release"], { env });
+  else run("cmake", [...shared, "-DCMAKE_CXX_COMPILER=clang++", "-DKEEL_SANITIZE=ON"], { env });
+  return folder;
+}
