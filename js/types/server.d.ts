@@ -20,6 +20,8 @@ export interface ErrorSource {
   name?: string | undefined;
   /** The resource's URI. */
   uri?: string | undefined;
+  /** The reference in the "Internal error" that the client got, if it got one. */
+  reference?: string | undefined;
 }
 
 /** The options of `createServer`. Only `name` is required. */

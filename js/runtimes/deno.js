@@ -1,0 +1,22 @@
+import { createApi } from "../api.js";
+import { handleFetch } from "../transports/fetch.js";
+import { listener } from "../transports/node-http.js";
+import { serve } from "../transports/serve.js";
+import { compileWithBuffer } from "./inline.js";
+
+export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
+
+/** @type {import("../transports/serve.js").Listen} */
+async function listen(server, endpoint, port, hostname) {
+  const { Deno } = /** @type {any} */ (globalThis);
+  const http = Deno.serve({ port, hostname, onListen() {} }, (/** @type {Request} */ request) =>
+    handleFetch(server, endpoint, request),
+  );
+  return { port: http.addr.port, stop: () => http.shutdown(), destroy: () => http.unref() };
+}
+
+export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
+  compile: compileWithBuffer,
+  serve: (server, options) => serve(server, options, listen),
+  listener,
+});

@@ -1,0 +1,114 @@
+// `requestState`: what has been asked and answered so far, carried by the client between round trips. It is
+// `<signature>.<JSON>`. The signature also covers the caller and the request, which it does not carry.
+import { INVALID_PARAMS } from "../../generated/layout.js";
+import { McpError } from "../errors.js";
+
+/** @import { Call } from "../call.js" */
+/** @import { Server } from "../server.js" */
+
+/** @typedef {{ question?: string, answer?: unknown }} Asked */
+
+const encoder = new TextEncoder();
+/** @type {WeakMap<Server, CryptoKey | Promise<CryptoKey>>} */
+const keys = new WeakMap();
+
+/** @param {Server} server */
+async function keyOf(server) {
+  let key = keys.get(server);
+  if (!key) {
+    const secret =
+      server.secret === undefined
+        ? crypto.getRandomValues(new Uint8Array(32))
+        : encoder.encode(server.secret);
+    key = crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, [
+      "sign",
+      "verify",
+    ]);
+    keys.set(server, key);
+  }
+  return key;
+}
+
+/** @param {ArrayBuffer} bytes */
+const toBase64 = (bytes) => btoa(String.fromCharCode(...new Uint8Array(bytes)));
+
+/**
+ * Stands for a question in the state: itself or, if that is long, its hash.
+ * @param {string} question
+ */
+export async function fingerprint(question) {
+  return question.length <= 1024
+    ? question
+    : toBase64(await crypto.subtle.digest("SHA-256", encoder.encode(question)));
+}
+
+/**
+ * A client may send the same arguments with their keys in another order.
+ * @type {(key: string, value: any) => unknown}
+ */
+const sortKeys = (_, value) =>
+  typeof value === "object" && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/**
+ * @param {Call} call
+ * @param {string} body
+ */
+function signed(call, body) {
+  const { server, context, event } = call;
+  const request = [server.name, context.auth?.subject, event.task, event.name, call.parseArguments()];
+  return encoder.encode(`${JSON.stringify(request, sortKeys)}\n${body}`);
+}
+
+/**
+ * @param {Call} call
+ * @param {Map<string, Asked>} asked
+ */
+export async function sealState(call, asked) {
+  const bound = [...asked].filter(([, { question }]) => question !== undefined);
+  const body = JSON.stringify({ expires: Date.now() + call.server.limits.askMs, asked: bound });
+  return `${toBase64(await crypto.subtle.sign("HMAC", await keyOf(call.server), signed(call, body)))}.${body}`;
+}
+
+/**
+ * What the request brings: its state, with the new answers filled in.
+ * @param {Call} call
+ * @returns {Promise<Map<string, Asked>>}
+ */
+export async function openState(call) {
+  const { requestState, inputResponses } = call.bareParams;
+  const answers = Object.entries(inputResponses ?? {});
+  if (typeof requestState !== "string") return new Map(answers.map(([key, answer]) => [key, { answer }]));
+
+  // The last digit has spare bits, which must be zero: one signature, one spelling.
+  const [, signature, body] = /^([A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=)\.(.*)$/s.exec(requestState) ?? [];
+  const genuine =
+    signature !== undefined &&
+    (await crypto.subtle.verify(
+      "HMAC",
+      await keyOf(call.server),
+      Uint8Array.from(atob(signature), (c) => c.charCodeAt(0)),
+      signed(call, body),
+    ));
+  if (!genuine) {
+    const cause =
+      call.server.secret === undefined
+        ? ". It may come from another instance, or from before a restart: the server has no `secret` to share"
+        : "";
+    throw new McpError(INVALID_PARAMS, `Invalid requestState: it was not given out for this request${cause}`);
+  }
+  const state = JSON.parse(body);
+  if (Date.now() > state.expires)
+    throw new McpError(
+      INVALID_PARAMS,
+      "The requestState has expired (limits.askMs). Send the request again without it",
+    );
+  /** @type {Map<string, Asked>} */
+  const asked = new Map(state.asked);
+  for (const [key, answer] of answers) {
+    const open = asked.get(key);
+    if (open && open.answer === undefined) open.answer = answer;
+  }
+  return asked;
+}

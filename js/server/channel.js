@@ -1,0 +1,118 @@
+// One channel of the core, as JavaScript sees it. Each transport extends this.
+import { ChannelKind } from "../generated/layout.js";
+import { Context } from "./context.js";
+import { start } from "./pipeline.js";
+
+/** @import { Caller } from "../index.js" */
+/** @import { Call } from "./call.js" */
+/** @import { Server } from "./server.js" */
+
+export class Channel {
+  closed = false;
+  /** Calls that have not been started. A channel starts them itself, in its own async context.
+   * @type {Call[]} */
+  waiting = [];
+  /** The client's handshake, as JSON. */
+  handshake = "";
+  sessionKey = "";
+  /** @type {Headers | undefined} */
+  #headers = undefined;
+  /** @type {Caller | undefined} */
+  #caller;
+
+  /**
+   * @param {Server} server
+   * @param {number} kind
+   * @param {Caller} [caller]
+   */
+  constructor(server, kind, caller) {
+    this.#caller = caller;
+    this.server = server;
+    this.core = server.core;
+    this.auth = caller?.auth;
+    /** @type {unknown} */
+    this.env = caller?.env;
+    /** The handler on whose behalf this channel asks. */
+    this.parent = caller instanceof Context ? caller : undefined;
+    this.replyBytes = kind === ChannelKind.stdio ? server.limits.stdioReplyBytes : server.limits.replyBytes;
+    this.id = this.core.engine.open(kind);
+    this.core.outlets.set(this.id, this);
+  }
+
+  get headers() {
+    this.#headers ??= this.readHeaders();
+    return this.#headers;
+  }
+
+  /** @returns {Headers | undefined} */
+  readHeaders() {
+    const given = this.#caller?.headers;
+    return given && new Headers(/** @type {HeadersInit} */ (given));
+  }
+
+  /** @returns {string | undefined} */
+  get session() {
+    return this.sessionKey || this.parent?.session;
+  }
+
+  /** The bytes of output that the reader has not taken. */
+  get backlog() {
+    return 0;
+  }
+
+  get congested() {
+    return this.backlog > this.server.limits.backlogBytes;
+  }
+
+  /** @param {Call} call */
+  accept(call) {
+    this.waiting.push(call);
+  }
+
+  startCalls() {
+    const calls = this.waiting;
+    this.waiting = [];
+    for (const call of calls) start(call);
+  }
+
+  // The core's outlet: see js/bridge/core.js.
+
+  /**
+   * @param {Uint8Array} view
+   * @returns {string | Uint8Array}
+   */
+  own(view) {
+    return view.slice();
+  }
+
+  /**
+   * @param {any[]} _pieces
+   * @param {boolean} _last
+   */
+  deliver(_pieces, _last) {}
+
+  flushSoon() {}
+
+  /**
+   * @param {number} _status
+   * @param {string} _headers Names and values, each ended by a newline.
+   */
+  onHead(_status, _headers) {}
+
+  /** @param {Promise<unknown>} _published The reply should not overtake what other instances are told. */
+  holdReply(_published) {}
+
+  /** It was winding down, and its last call has ended. */
+  onIdle() {}
+
+  /** @param {unknown} _cause The core has trapped, and this channel's state is gone. */
+  onTrap(_cause) {}
+
+  close() {
+    if (this.closed) return;
+    this.closed = true;
+    this.core.engine.close(this.id);
+    this.core.outlets.delete(this.id);
+    this.server.onChannelClosed();
+  }
+}

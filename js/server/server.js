@@ -1,0 +1,344 @@
+// A server without its transports: the core, what is registered with it, and where its events go.
+import { Core } from "../bridge/core.js";
+import { Event, Outcome } from "../generated/layout.js";
+import { Call } from "./call.js";
+import { Catalog } from "./catalog.js";
+import { Changes } from "./changes.js";
+import { Cluster } from "./cluster.js";
+import { Entry } from "./entries.js";
+import { messageOf } from "./errors.js";
+import { Listener } from "./listener.js";
+import { checkOptions } from "./options.js";
+import { attempt } from "./steps.js";
+import { parseTemplate } from "./templates.js";
+
+/** @import { CoreEvent } from "../bridge/events.js" */
+/** @import { ErrorSource, Limits, ServerOptions } from "../index.js" */
+/** @import { Change } from "./changes.js" */
+/** @import { Channel } from "./channel.js" */
+
+const OPTIONS = /** @type {const} */ ({
+  name: "string",
+  version: "string",
+  title: "any",
+  description: "any",
+  icons: "any",
+  websiteUrl: "any",
+  instructions: "any",
+  extensions: "any",
+  onError: "function",
+  exposeErrors: "boolean",
+  origins: "any",
+  hosts: "any",
+  auth: "object",
+  bus: "object",
+  secret: "string",
+  limits: "object",
+});
+
+const AUTH_OPTIONS = /** @type {const} */ ({
+  verify: "function",
+  resource: "string",
+  authorizationServers: "any",
+  scopes: "any",
+});
+
+/** @type {(error: unknown, source: ErrorSource) => void} */
+function logError(error, { method, name, uri, reference }) {
+  // Quoted, so that a client's text cannot forge a line of the log.
+  const subject = name ?? uri;
+  const place = [
+    method,
+    subject && JSON.stringify(subject.slice(0, 200)),
+    reference && `(reference ${reference})`,
+  ];
+  console.error("keelmcp: error in %s:", place.filter(Boolean).join(" "), error);
+}
+
+export class Server {
+  catalog = new Catalog();
+  changes = new Changes(this);
+  /** @type {((request: any, next: () => Promise<unknown>) => unknown)[]} */
+  middleware = [];
+  /** @type {Map<number, Listener>} */
+  listeners = new Map();
+  /** What `serve` has started. @type {Set<{ close(): Promise<void> }>} */
+  servings = new Set();
+  /** No new request is taken. */
+  closing = false;
+  closed = false;
+
+  /** @type {Map<number, Call>} */
+  #calls = new Map();
+  /** @type {Core | undefined} */
+  #core;
+  #compiled;
+  #settings;
+  #onError;
+  /** Each is told when a call or a channel has ended. @type {Set<() => void>} */
+  #draining = new Set();
+
+  /**
+   * @param {WebAssembly.Module} compiled
+   * @param {ServerOptions} options
+   * @param {boolean} isolated Whether the runtime starts many instances of a program by itself.
+   */
+  constructor(compiled, options, isolated) {
+    checkOptions(options, OPTIONS, "name");
+    const {
+      onError,
+      exposeErrors,
+      auth,
+      bus,
+      secret,
+      limits,
+      origins,
+      hosts,
+      instructions,
+      extensions,
+      ...info
+    } = options;
+    if (auth) checkOptions(auth, AUTH_OPTIONS, "verify");
+    if (secret === "") throw new TypeError("secret must not be empty. Use 32 or more random characters");
+    this.name = info.name;
+    this.auth = auth;
+    this.secret = secret;
+    this.needsSecret = secret === undefined && (isolated || bus !== undefined);
+    this.exposeErrors = exposeErrors ?? false;
+    this.#onError = onError ?? logError;
+    this.#compiled = compiled;
+    info.version ??= "0.0.0";
+    this.#settings = JSON.stringify({
+      info,
+      instructions,
+      extensions,
+      limits,
+      origins,
+      hosts,
+      auth,
+      bus: bus && true,
+    });
+
+    this.#core = this.#newCore();
+    const { versions, ...resolved } = JSON.parse(this.#core.answer());
+    /** @type {Limits & { stdioReplyBytes: number }} */
+    this.limits = resolved;
+    /** By the core's number. @type {string[]} */
+    this.versions = versions.reverse();
+    this.cluster = bus && new Cluster(this, bus);
+  }
+
+  /** After a trap, a new one. */
+  get core() {
+    if (this.#core) return this.#core;
+    if (this.closed) throw new Error("The server is closed");
+    const core = this.#newCore();
+    this.catalog.restore(core);
+    if (!core.dead) this.#core = core;
+    return core;
+  }
+
+  #newCore() {
+    /** @type {Core} */
+    const core = new Core(this.#compiled, {
+      onEvent: (event) => this.#onEvent(core, event),
+      onTrap: (cause) => this.#onTrap(core, cause),
+    });
+    if (core.engine.configure(core.put(this.#settings)) !== Outcome.done) throw new TypeError(core.answer());
+    return core;
+  }
+
+  /**
+   * @param {number} kind
+   * @param {string} key
+   * @param {unknown} options
+   */
+  add(kind, key, options) {
+    const entry = new Entry(kind, key, options);
+    if (entry.ask && this.needsSecret) {
+      throw new TypeError(
+        "ask needs createServer({ secret }) here, as a client's answer may reach another instance. Give all the same 32 or more random characters",
+      );
+    }
+    this.catalog.add(this.core, entry);
+    try {
+      entry.checkNames();
+    } catch (error) {
+      this.catalog.remove(this.core, entry);
+      throw error;
+    }
+    this.#onCatalogChanged(entry);
+    return entry;
+  }
+
+  /** @param {Entry} entry */
+  remove(entry) {
+    if (entry.id === 0 || this.closed) return;
+    this.catalog.remove(this.core, entry);
+    this.#onCatalogChanged(entry);
+  }
+
+  /** @param {Entry} entry */
+  #onCatalogChanged(entry) {
+    this.changes.updateWatch(entry);
+    this.changes.listChanged(entry);
+  }
+
+  /** @param {Entry} entry */
+  templateOf(entry) {
+    return parseTemplate(() => this.core, entry.key, entry.allowDotSegments).face;
+  }
+
+  /** @param {Change} change For the listeners of every instance. */
+  changed(change) {
+    this.changes.announce(change);
+    if (!this.closed) this.cluster?.publishChange(change);
+  }
+
+  /**
+   * Never throws.
+   * @param {unknown} error
+   * @param {ErrorSource} source
+   */
+  report(error, source) {
+    attempt(
+      () => this.#onError(error, source),
+      (second) => logError(`${messageOf(error)} (and onError threw: ${messageOf(second)})`, source),
+    );
+  }
+
+  /** @param {Call} call It has ended. */
+  forget(call) {
+    if (call.core === this.#core) this.#calls.delete(call.id);
+  }
+
+  /**
+   * @param {Core} core
+   * @param {CoreEvent} event
+   */
+  #onEvent(core, event) {
+    const channel = /** @type {Channel} */ (core.outlets.get(event.channel));
+    switch (event.type) {
+      case Event.call: {
+        const call = new Call(channel, event, event.handle, this.catalog.find(event.entry));
+        this.#calls.set(call.id, call);
+        return channel.accept(call);
+      }
+      case Event.abort:
+        return this.#calls.get(event.handle)?.abort(event.name);
+      case Event.answer:
+        return this.#calls.get(event.handle)?.interview?.hear(event);
+      case Event.session:
+        channel.sessionKey ||= event.name;
+        channel.handshake = event.params;
+        return;
+      case Event.head:
+        return channel?.onHead(event.number, event.params);
+      case Event.listen:
+        return void this.listeners.set(event.handle, new Listener(channel, event));
+      case Event.unlisten:
+        this.listeners.get(event.handle)?.stop();
+        return void this.listeners.delete(event.handle);
+      case Event.due:
+        return this.listeners.get(event.handle)?.onDue(event);
+      case Event.audience: {
+        const entry = this.catalog.find(event.entry);
+        return entry || event.entry === 0 ? this.changes.onAudience(entry, event.number !== 0) : undefined;
+      }
+      case Event.bulletin: {
+        const published = this.cluster?.publishBulletin(event.params);
+        return published && channel?.holdReply(published);
+      }
+      default:
+        return channel?.onIdle();
+    }
+  }
+
+  /**
+   * All that was open ends. The input that trapped is never tried again.
+   * @param {Core} core
+   * @param {unknown} cause
+   */
+  #onTrap(core, cause) {
+    const open = [...this.#calls.values()];
+    const listeners = [...this.listeners.values()];
+    this.#core = undefined;
+    this.#calls.clear();
+    this.listeners.clear();
+    for (const call of open) call.abort("The server's core has stopped");
+    for (const listener of listeners) listener.stop();
+    this.changes.reset();
+    this.report(cause, { method: "core" });
+    for (const channel of [...core.outlets.values()]) /** @type {Channel} */ (channel).onTrap(cause);
+  }
+
+  /** @returns {Channel[]} */
+  get channels() {
+    return /** @type {Channel[]} */ ([...(this.#core?.outlets.values() ?? [])]);
+  }
+
+  onChannelClosed() {
+    for (const check of this.#draining) check();
+  }
+
+  /**
+   * Ends the channels' streams, gives their calls `graceMs` to finish, and then cuts them short.
+   * @param {Channel[]} channels
+   */
+  async drain(channels) {
+    for (const { core, id } of channels) core.engine.windDown(id);
+    const open = [...channels];
+    await new Promise((resolve) => {
+      const done = () => {
+        clearTimeout(timer);
+        this.#draining.delete(check);
+        resolve(undefined);
+      };
+      const check = () => {
+        while (open.at(-1)?.closed) open.pop();
+        if (open.length === 0) done();
+      };
+      const timer = setTimeout(done, this.limits.graceMs);
+      this.#draining.add(check);
+      check();
+    });
+    this.#cutShort(open);
+  }
+
+  /** @param {Channel[]} channels */
+  #cutShort(channels) {
+    for (const channel of channels) {
+      channel.core.engine.cutShort(channel.id);
+      channel.close();
+    }
+  }
+
+  async close() {
+    this.closing = true;
+    await Promise.all([this.drain(this.channels), ...[...this.servings].map((serving) => serving.close())]);
+    // What handlers asked of the server meanwhile has had its time too.
+    this.#cutShort(this.channels);
+    this.#core?.engine.abortDropped();
+    this.changes.reset();
+    this.closed = true;
+    this.#core = undefined;
+    await this.cluster?.close();
+  }
+
+  /** @returns {import("../index.js").Stats} */
+  stats() {
+    if (this.closed)
+      return {
+        channels: 0,
+        calls: 0,
+        listeners: 0,
+        subscriptions: 0,
+        sessions: 0,
+        heldBytes: 0,
+        memoryBytes: 0,
+      };
+    const { core } = this;
+    core.engine.count();
+    return { ...JSON.parse(core.answer()), memoryBytes: core.memoryBytes };
+  }
+}

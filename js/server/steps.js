@@ -1,0 +1,62 @@
+// Users' functions may be synchronous or not. A step that gives a plain value costs no promise.
+
+/**
+ * @template T
+ * @typedef {T | PromiseLike<T>} Awaitable
+ */
+
+/**
+ * @template T
+ * @param {Awaitable<T>} value
+ * @returns {value is PromiseLike<T>}
+ */
+export const isPending = (value) =>
+  typeof value === "object" &&
+  value !== null &&
+  typeof (/** @type {PromiseLike<T>} */ (value).then) === "function";
+
+/**
+ * @template T, U
+ * @param {Awaitable<T>} value
+ * @param {(value: T) => Awaitable<U>} next
+ * @returns {Awaitable<U>}
+ */
+export const andThen = (value, next) => (isPending(value) ? Promise.resolve(value).then(next) : next(value));
+
+/**
+ * Runs a user's function, and hands what it throws or rejects with to `recover`.
+ * @template T, U
+ * @param {() => Awaitable<T>} step
+ * @param {(error: unknown) => U} recover
+ * @returns {Awaitable<T | U>}
+ */
+export function attempt(step, recover) {
+  try {
+    const value = step();
+    return isPending(value) ? Promise.resolve(value).catch(recover) : value;
+  } catch (error) {
+    return recover(error);
+  }
+}
+
+/**
+ * Lets one client's work wake another's. What waits goes on in its own async context, never in the waker's:
+ * so no `AsyncLocalStorage` store crosses over, and on workerd no request does another's I/O.
+ */
+export class Bell {
+  /** @type {((value?: undefined) => void) | undefined} */
+  #wake = undefined;
+
+  /** @returns {Promise<void>} */
+  rung() {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
+  ring() {
+    const wake = this.#wake;
+    this.#wake = undefined;
+    wake?.();
+  }
+}

@@ -1,0 +1,78 @@
+// completion/complete
+import { EntryKind, MAX_COMPLETIONS } from "../../generated/layout.js";
+import { gate, keep, passesFilter, Visibility } from "../rules.js";
+import { andThen } from "../steps.js";
+import { unknown } from "./invoke.js";
+
+/** @import { Call } from "../call.js" */
+/** @import { Entry } from "../entries.js" */
+/** @import { Awaitable } from "../steps.js" */
+
+/** @type {import("../pipeline.js").TaskSteps} */
+export const complete = {
+  run(call) {
+    const { entry, context } = call;
+    const { ref, argument, context: given } = call.bareParams;
+    const missing = () =>
+      unknown(ref.type === "ref/prompt" ? EntryKind.prompt : EntryKind.resource, call.event.name);
+    if (!entry) throw missing();
+    context.arguments = given?.arguments ?? {};
+    return andThen(gate(call, entry), (closed) => {
+      if (closed) throw closed.error?.() ?? missing();
+      return andThen(candidates(call, entry, argument), (values) => {
+        if (!Array.isArray(values))
+          throw new TypeError(`complete.${argument.name} of ${entry.key} must return an array of strings`);
+        return entry.kind === EntryKind.resource ? visible(call, entry, argument.name, values) : values;
+      });
+    });
+  },
+
+  reply: (call, values) =>
+    call.reply({ values: values.slice(0, MAX_COMPLETIONS).map(String), total: values.length }),
+};
+
+/**
+ * @param {Call} call
+ * @param {Entry} entry
+ * @param {{ name: string, value: string }} argument
+ * @returns {Awaitable<unknown>}
+ */
+function candidates(call, entry, { name, value }) {
+  const completer = Object.hasOwn(entry.complete, name) ? entry.complete[name] : undefined;
+  if (typeof completer === "function") return completer(value, call.context);
+  const property = entry.inputSchema?.properties?.[name];
+  /** @type {unknown[]} */
+  const choices = completer ?? property?.enum ?? property?.items?.enum ?? [];
+  const prefix = value.toLowerCase();
+  return choices.filter((choice) => String(choice).toLowerCase().startsWith(prefix));
+}
+
+/**
+ * A value that finishes a URI is as visible as that URI. For any other, `filter` gets what is known so far.
+ * @param {Call} call
+ * @param {Entry} entry
+ * @param {string} name
+ * @param {unknown[]} values
+ */
+function visible(call, entry, name, values) {
+  const { server, context } = call;
+  if (server.catalog.guardedResources === 0 && !entry.guarded) return values;
+  const visibility = new Visibility(call);
+  const template = server.templateOf(entry);
+  return keep(values, (value) => {
+    /** @type {Record<string, unknown>} */
+    const known = {};
+    for (const variable of entry.variables) {
+      const text = variable.name === name ? String(value) : context.arguments?.[variable.name];
+      // Clients send the variables that are still blank as empty strings.
+      if (typeof text === "string" && text !== "") known[variable.name] = variable.list ? [text] : text;
+    }
+    let uri;
+    try {
+      uri = template.uri(known);
+    } catch {
+      return passesFilter(call, entry, context, known);
+    }
+    return visibility.shows(uri);
+  });
+}

@@ -1,0 +1,188 @@
+// The lists of tools, prompts and templates, and the paged list of resources. The core has each entry's
+// bytes, so an entry goes to it as its id.
+import { EntryKind, INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../generated/layout.js";
+import { ReplyTooLarge } from "../call.js";
+import { withIsoTime } from "../content.js";
+import { McpError } from "../errors.js";
+import { keep, sees, Visibility } from "../rules.js";
+
+/** @import { Call } from "../call.js" */
+/** @import { Entry } from "../entries.js" */
+/** @import { TaskSteps } from "../pipeline.js" */
+
+/**
+ * @param {number} kind
+ * @returns {TaskSteps}
+ */
+export const listOf = (kind) => ({
+  run: (call) => keep(call.server.catalog.ofKind(kind), (entry) => !entry.fixed && sees(call, entry)),
+  reply: (call, entries) => call.reply({ items: entries.map((/** @type {Entry} */ entry) => entry.id) }),
+});
+
+/**
+ * A place in the resource list: so many entries into what a template's `list` gives for a cursor, or with no
+ * template, into the fixed resources.
+ * @typedef {{ template: Entry | undefined, cursor: string | undefined, skip: number }} Place
+ * @typedef {{ place: Place, items: any[], shown: number[] }} Run The indices of the items that are on the page.
+ * @typedef {{ runs: Run[], next: Place | undefined }} Page
+ */
+
+/** A page ends after so many calls of `list`, even if the caller may see nothing that they gave. */
+const MAX_RUNS = 10_000;
+
+/** @type {TaskSteps} */
+export const listResources = {
+  /** @returns {Promise<Page>} */
+  async run(call) {
+    const visibility = new Visibility(call);
+    const templates = await keep(
+      call.server.catalog.ofKind(EntryKind.resource),
+      (entry) => entry.list !== undefined && visibility.passesGate(entry),
+    );
+    /** @type {Run[]} */
+    const runs = [];
+    let room = MAX_PAGE_ENTRIES;
+    /** @type {Place | undefined} */
+    let place = startOf(call, templates);
+    while (place && room > 0 && runs.length < MAX_RUNS && !call.ended) {
+      const { items, nextCursor } = await itemsAt(call, place);
+      /** @type {Run} */
+      const run = { place, items, shown: [] };
+      const end = await fill(call, visibility, run, room);
+      runs.push(run);
+      room -= run.shown.length;
+      place = placeAfter(run, end, nextCursor, templates);
+    }
+    return { runs, next: place };
+  },
+
+  /** @param {Page} whole */
+  reply(call, whole) {
+    for (let page = whole; ; page = firstHalf(page)) {
+      try {
+        return call.reply({
+          items: page.runs.flatMap(itemsOf),
+          nextCursor: page.next && cursorFor(call, page.next),
+        });
+      } catch (error) {
+        if (!(error instanceof ReplyTooLarge) || sizeOf(page) < 2) throw error;
+      }
+    }
+  },
+};
+
+/**
+ * @param {Call} call
+ * @param {Entry[]} templates Those that list for this caller. A cursor into any other is as bad as a forged one.
+ * @returns {Place}
+ */
+function startOf({ core, event }, templates) {
+  if (!event.name) return { template: undefined, cursor: undefined, skip: 0 };
+  if (core.engine.readCursor(core.put(event.name)) === Outcome.done) {
+    const [id, skip, cursor] = JSON.parse(core.answer());
+    const template = templates.find((entry) => entry.id === id);
+    if (template || id === 0) return { template, cursor: cursor ?? undefined, skip };
+  }
+  throw new McpError(INVALID_PARAMS, "Invalid cursor. List again from the start");
+}
+
+/**
+ * @param {Call} call
+ * @param {Place} place
+ */
+function cursorFor({ core }, { template, skip, cursor }) {
+  core.engine.writeCursor(core.putJson([template?.key ?? "", skip, cursor ?? null]));
+  return core.answer();
+}
+
+/**
+ * @param {Call} call
+ * @param {Place} place
+ * @returns {Promise<{ items: any[], nextCursor?: string | undefined }>}
+ */
+async function itemsAt(call, { template, cursor }) {
+  if (!template)
+    return { items: call.server.catalog.ofKind(EntryKind.resource).filter(({ fixed }) => fixed) };
+  const listed = await template.list?.({ cursor }, call.context);
+  const items = Array.isArray(listed) ? listed : listed?.resources;
+  if (!Array.isArray(items))
+    throw new TypeError(`list of ${template.key} must return an array, or { resources, nextCursor }`);
+  const next = listed.nextCursor ?? "";
+  if (typeof next === "object")
+    throw new TypeError(`list of ${template.key} must give nextCursor as a string`);
+  if (String(next) === cursor)
+    throw new TypeError(`list of ${template.key} gave back the cursor that it got, and would never end`);
+  return { items, nextCursor: next === "" ? undefined : String(next) };
+}
+
+/**
+ * Shows a run's items until there is no more room. Returns the index of the first that was not looked at.
+ * @param {Call} call
+ * @param {Visibility} visibility
+ * @param {Run} run
+ * @param {number} room
+ */
+async function fill(call, visibility, { place, items, shown }, room) {
+  let at = place.skip;
+  while (at < items.length && shown.length < room) {
+    const indices = [];
+    for (const end = Math.min(items.length, at + room - shown.length); at < end; at++) indices.push(at);
+    shown.push(...(await visible(call, visibility, place.template, items, indices)));
+  }
+  return at;
+}
+
+/**
+ * @param {Run} run
+ * @param {number} end
+ * @param {string | undefined} nextCursor
+ * @param {Entry[]} templates
+ * @returns {Place | undefined}
+ */
+function placeAfter({ place: { template, cursor }, items }, end, nextCursor, templates) {
+  if (end < items.length) return { template, cursor, skip: end };
+  if (nextCursor !== undefined) return { template, cursor: nextCursor, skip: 0 };
+  const following = templates[template ? templates.indexOf(template) + 1 : 0];
+  return following && { template: following, cursor: undefined, skip: 0 };
+}
+
+/**
+ * Each URI answers to its owner's rules, whichever template listed it.
+ * @param {Call} call
+ * @param {Visibility} visibility
+ * @param {Entry | undefined} template
+ * @param {any[]} items
+ * @param {number[]} indices
+ */
+function visible({ server }, visibility, template, items, indices) {
+  if (!template) return keep(indices, (at) => !items[at].guarded || visibility.shows(items[at].key, false));
+  if (server.catalog.guardedResources === 0) return indices;
+  const { uri } = server.templateOf(template);
+  return keep(indices, (at) =>
+    visibility.shows(typeof items[at].uri === "string" ? items[at].uri : uri(items[at].params)),
+  );
+}
+
+/** @param {Run} run */
+function itemsOf({ place: { template }, items, shown }) {
+  if (!template) return shown.map((at) => items[at].id);
+  return { template: template.id, members: shown.map((at) => withIsoTime(items[at])) };
+}
+
+/** @param {Page} page */
+const sizeOf = ({ runs }) => runs.reduce((size, { shown }) => size + shown.length, 0);
+
+/**
+ * @param {Page} page
+ * @returns {Page}
+ */
+function firstHalf(page) {
+  let room = sizeOf(page) >> 1;
+  let count = 0;
+  while (page.runs[count].shown.length <= room) room -= page.runs[count++].shown.length;
+  const { place, items, shown } = page.runs[count];
+  return {
+    runs: [...page.runs.slice(0, count), { place, items, shown: shown.slice(0, room) }],
+    next: { ...place, skip: shown[room] },
+  };
+}

@@ -1,0 +1,21 @@
+// prompts/get
+import { EntryKind } from "../../generated/layout.js";
+import { Packer } from "../content.js";
+import { invoke } from "./invoke.js";
+
+/** @type {import("../pipeline.js").TaskSteps} */
+export const getPrompt = {
+  run: (call) => invoke(call, EntryKind.prompt, call.parseArguments()),
+
+  reply(call, value) {
+    const packer = new Packer();
+    const messages = [];
+    // `messages` is the official SDK's shape.
+    for (const item of Array.isArray(value) ? value : (value?.messages ?? [value])) {
+      const { role, content } = item?.role === undefined ? { role: "user", content: item } : item;
+      for (const block of Array.isArray(content) ? content : [content])
+        messages.push({ role, content: packer.block(block) });
+    }
+    call.reply(messages, packer.payloads);
+  },
+};

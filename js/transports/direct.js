@@ -1,0 +1,89 @@
+// One message from the program itself, and its reply: `handle`, `read` and `call`.
+import { decode } from "../bridge/memory.js";
+import { ChannelKind, INTERNAL_ERROR } from "../generated/layout.js";
+import { Channel } from "../server/channel.js";
+import { fromWire, McpError } from "../server/errors.js";
+
+/** @import { Caller } from "../index.js" */
+/** @import { Server } from "../server/server.js" */
+
+class Direct extends Channel {
+  #resolve;
+  #reject;
+  #signal;
+
+  /**
+   * @param {Server} server
+   * @param {Caller | undefined} caller
+   * @param {(reply: string | undefined) => void} resolve
+   * @param {(error: unknown) => void} reject
+   */
+  constructor(server, caller, resolve, reject) {
+    const signal = /** @type {AbortSignal | undefined} */ (caller?.signal);
+    signal?.throwIfAborted();
+    super(server, ChannelKind.direct, caller);
+    this.#resolve = resolve;
+    this.#reject = reject;
+    this.#signal = signal;
+    signal?.addEventListener("abort", this);
+  }
+
+  /** The caller's signal has aborted. */
+  handleEvent() {
+    this.#reject(this.#signal?.reason);
+    this.close();
+  }
+
+  /** @param {Uint8Array} view */
+  own(view) {
+    return decode(view);
+  }
+
+  /** @param {string[]} pieces */
+  deliver(pieces) {
+    this.#resolve(pieces.length > 1 ? pieces.join("") : pieces[0]);
+    this.close();
+  }
+
+  onTrap() {
+    this.#reject(new McpError(INTERNAL_ERROR, "Internal error"));
+    this.close();
+  }
+
+  close() {
+    this.#signal?.removeEventListener("abort", this);
+    super.close();
+  }
+}
+
+/**
+ * @param {Server} server
+ * @param {string} message
+ * @param {Caller} [caller]
+ * @returns {Promise<string | undefined>}
+ */
+export function handle(server, message, caller) {
+  return new Promise((resolve, reject) => {
+    const channel = new Direct(server, caller, resolve, reject);
+    const { core, id } = channel;
+    if (core.dead) return channel.onTrap();
+    // A handler that is finishing may still call the server.
+    if (server.closing && !channel.parent) core.engine.windDown(id);
+    core.engine.receive(id, core.put(message));
+    channel.startCalls();
+  });
+}
+
+/**
+ * Resolves to the request's result, or rejects with its error.
+ * @param {Server} server
+ * @param {string} method
+ * @param {object} params
+ * @param {Caller} [caller]
+ */
+export async function request(server, method, params, caller) {
+  const reply = await handle(server, JSON.stringify({ jsonrpc: "2.0", id: 0, method, params }), caller);
+  const { result, error } = JSON.parse(/** @type {string} */ (reply));
+  if (error) throw fromWire(error);
+  return result;
+}
