@@ -162,7 +162,6 @@ test("a folder that a .gitignore gives back is watched", async (t) => {
 const EARLY_CHANGES = {
   "a write": [(root) => write(root, { "z/x.txt": "new" }), "z/x.txt"],
   "a deletion in a folder not yet reached": [(root) => rmSync(join(root, "z/x.txt")), EVERY],
-  "a deletion in the folder being scanned": [(root) => rmSync(join(root, "y.txt")), EVERY],
   "an edited .gitignore": [(root) => write(root, { "z/.gitignore": "x.txt" }), EVERY],
 };
 
@@ -176,6 +175,18 @@ for (const [name, [change, expected]] of Object.entries(EARLY_CHANGES)) {
     await hears(expected);
   });
 }
+
+test("a deletion in the folder that the first scan is going through is not missed", async (t) => {
+  const root = folderWith(t, { "a.txt": "", "b.txt": "" });
+  await sleep(30);
+  slowDown(t);
+  const { lstatSync } = fs;
+  replace(t, fs, "lstatSync", (location, options) => {
+    if (location.endsWith("b.txt") && fs.existsSync(location)) fs.unlinkSync(location);
+    return lstatSync(location, options);
+  });
+  await watch(t, root).hears(EVERY);
+});
 
 test("a burst that overflows the system's queue loses no change", async (t) => {
   const root = folderWith(t, { ".a": "", ".b": "", "a/x.txt": "" });
@@ -191,7 +202,7 @@ test("a change is found after a spell without file descriptors", async (t) => {
   const { hears, drain } = watch(t, root);
   await drain();
   let failed = false;
-  const restore = replace(t, fs, "readdirSync", () => {
+  const restore = replace(t, fs, "opendirSync", () => {
     failed = true;
     failWith("EMFILE")();
   });

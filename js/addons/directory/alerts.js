@@ -1,6 +1,7 @@
 import { watch } from "node:fs";
 import { sep } from "node:path";
 import process from "node:process";
+import { setTimeout } from "node:timers";
 import { pathIn } from "./tree.js";
 
 /** @import { Entry } from "./tree.js" */
@@ -10,6 +11,9 @@ const RECURSIVE = ["darwin", "win32"].includes(process.platform);
 
 /** Watches come from a quota that the user's editor and build tools need too. */
 const MOST_WATCHES = 16_384;
+
+/** Yielded by a step after which the event loop must turn before the work goes on. */
+export const NEXT_TURN = Symbol("next turn");
 
 /**
  * What tells a folder from a later one at the same path.
@@ -21,6 +25,8 @@ const identityOf = ({ location, stats }) => `${stats.ino}:${stats.birthtimeMs}:$
 export class Alerts {
   /** @type {Map<string, { identity: string, handle: import("node:fs").FSWatcher }>} */
   #watches = new Map();
+  /** @type {Set<string>} */
+  #closing = new Set();
   #listener;
 
   /**
@@ -43,11 +49,14 @@ export class Alerts {
   /**
    * Starts to watch a folder's entries, and tells whether that worked.
    * @param {Entry} folder
+   * @returns {Generator<typeof NEXT_TURN, boolean>}
    */
-  add(folder) {
+  *add(folder) {
     if (RECURSIVE && folder.path !== "") return this.#watches.has("");
     if (this.covers(folder)) return true;
     this.remove(folder.path);
+    // Deno shares watches by path and closes them late: opened now, this would join the dead one.
+    if (this.#closing.has(folder.path)) yield NEXT_TURN;
     if (this.#watches.size >= MOST_WATCHES) return false;
     try {
       this.#watches.set(folder.path, { identity: identityOf(folder), handle: this.#watch(folder) });
@@ -60,7 +69,9 @@ export class Alerts {
   /** @param {string} path */
   remove(path) {
     this.#watches.get(path)?.handle.close();
-    this.#watches.delete(path);
+    if (!this.#watches.delete(path)) return;
+    if (this.#closing.size === 0) setTimeout(() => this.#closing.clear()).unref();
+    this.#closing.add(path);
   }
 
   close() {

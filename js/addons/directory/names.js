@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { opendirSync, readdirSync } from "node:fs";
 import { ifReachable, versionOf } from "./disk.js";
 
 /** A smaller folder is as quick to read again as to remember. */
@@ -25,7 +25,28 @@ export function positionOf(names, name) {
  * @param {readonly string[]} names Sorted.
  * @param {string} name
  */
-export const isAmong = (names, name) => names[positionOf(names, name)] === name;
+const isAmong = (names, name) => names[positionOf(names, name)] === name;
+
+/**
+ * The names in a folder, with a chance to pause after each: reading 100,000 at once takes 0.1 seconds.
+ * @param {string} location
+ * @returns {Generator<undefined, Set<string>>}
+ */
+export function* readNamesStepwise(location) {
+  const names = new Set();
+  const handle = ifReachable(() => opendirSync(location));
+  if (!handle) return names;
+  try {
+    const next = () => ifReachable(() => handle.readSync());
+    for (let entry = next(); entry; entry = next()) {
+      names.add(entry.name);
+      yield;
+    }
+    return names;
+  } finally {
+    handle.closeSync();
+  }
+}
 
 /**
  * The sorted names in folders. Large folders are remembered until they change, or each page of a

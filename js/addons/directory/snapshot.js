@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { changedSince, statsOf, versionOf } from "./disk.js";
 import { GITIGNORE } from "./gitignore.js";
 import { Links } from "./links.js";
-import { isAmong } from "./names.js";
+import { readNamesStepwise } from "./names.js";
 import { isLinked, pathIn, splitPath } from "./tree.js";
 
 /** @import { Entry, Folder, Tree } from "./tree.js" */
@@ -18,7 +18,7 @@ import { isLinked, pathIn, splitPath } from "./tree.js";
 
 /**
  * @typedef {object} Observer
- * @property {(folder: Entry) => void} entering Called before the folder is read.
+ * @property {(folder: Entry) => Generator<unknown>} entering Called before the folder is read.
  * @property {(path: string) => void} left
  * @property {(path: string) => void} changed
  * @property {() => void} anyChanged Something changed, and its name cannot be known.
@@ -53,7 +53,7 @@ export class Snapshot {
   *scan() {
     const top = this.#tree.open("");
     if (top) yield* this.#scanFolder(top, this.#top);
-    else yield* this.#forgetAllBut([], "", this.#top);
+    else yield* this.#forgetAllBut(new Set(), "", this.#top);
     this.firstScanSince = undefined;
   }
 
@@ -102,12 +102,11 @@ export class Snapshot {
   /**
    * @param {Folder} folder
    * @param {Map<string, Seen>} known
-   * @returns {Generator<void>}
+   * @returns {Generator<unknown>}
    */
   *#scanFolder(folder, known) {
-    this.#observer.entering(folder.entry);
-    folder.refresh();
-    const names = folder.names();
+    yield* this.#observer.entering(folder.entry);
+    const names = yield* readNamesStepwise(folder.entry.location);
     if (this.#changedUnobserved(folder.entry)) this.#announceAll();
     yield* this.#forgetAllBut(names, folder.entry.path, known);
     for (const name of names) yield* this.#compare(folder, name, known);
@@ -117,18 +116,21 @@ export class Snapshot {
    * Whether entries may have left a folder before the first scan reached it.
    * @param {Entry} folder
    */
-  #changedUnobserved({ location, stats }) {
+  #changedUnobserved({ location }) {
     const since = this.firstScanSince;
     if (since === undefined) return false;
+    const stats = statsOf(location);
     const gitignore = this.#tree.gitignore ? statsOf(join(location, GITIGNORE)) : undefined;
-    return changedSince(stats, since) || (gitignore !== undefined && changedSince(gitignore, since));
+    return (
+      !stats || changedSince(stats, since) || (gitignore !== undefined && changedSince(gitignore, since))
+    );
   }
 
   /**
    * @param {Folder} folder
    * @param {string} name
    * @param {Map<string, Seen>} known
-   * @returns {Generator<void>}
+   * @returns {Generator<unknown>}
    */
   *#compare(folder, name, known) {
     const path = pathIn(folder.entry.path, name);
@@ -183,14 +185,14 @@ export class Snapshot {
   }
 
   /**
-   * @param {readonly string[]} names
+   * @param {Set<string>} names
    * @param {string} path
    * @param {Map<string, Seen>} known
-   * @returns {Generator<void>}
+   * @returns {Generator<unknown>}
    */
   *#forgetAllBut(names, path, known) {
     for (const name of known.keys()) {
-      if (!isAmong(names, name)) yield* this.#forget(pathIn(path, name), known);
+      if (!names.has(name)) yield* this.#forget(pathIn(path, name), known);
       yield;
     }
   }
@@ -205,7 +207,7 @@ export class Snapshot {
     known.delete(name);
     if (seen.entries) {
       this.#observer.left(path);
-      yield* this.#forgetAllBut([], path, seen.entries);
+      yield* this.#forgetAllBut(new Set(), path, seen.entries);
     }
     this.#cameOrWent(path, seen);
     this.#links.delete(path);

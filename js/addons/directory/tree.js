@@ -74,6 +74,7 @@ export class Folder {
   /** @type {Folder} */
   #top;
   #rules;
+  #prefix;
 
   /**
    * @param {Tree} tree
@@ -84,12 +85,8 @@ export class Folder {
     this.entry = entry;
     this.#tree = tree;
     this.#top = top ?? this;
+    this.#prefix = join(entry.location, sep);
     this.#rules = tree.gitignore ? rulesInside(entry.rules, entry.realPath, entry.location) : [];
-  }
-
-  /** Reads the folder's timestamps again, so that `names` is as recent as this call. */
-  refresh() {
-    this.entry.stats = statsOf(this.entry.location) ?? this.entry.stats;
   }
 
   /** Every name on the disk, sorted, hidden ones too: `inspect` tells which exist. */
@@ -113,7 +110,7 @@ export class Folder {
    */
   inspectUnfollowed(name) {
     if (name.startsWith(".") && !this.#tree.dotfiles) return undefined;
-    const location = join(this.entry.location, name);
+    const location = this.#prefix + name;
     const stats = statsOf(location);
     if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) return undefined;
     const realPath = pathIn(this.entry.realPath, name);

@@ -1,11 +1,11 @@
 // Decides when a snapshot meets the disk: after alerts, and on a timer where alerts fall short.
 // No timer or handle here keeps the process alive.
 import { clearTimeout, setTimeout } from "node:timers";
-import { Alerts } from "./alerts.js";
+import { Alerts, NEXT_TURN } from "./alerts.js";
 import { Snapshot } from "./snapshot.js";
 import { splitPath } from "./tree.js";
 
-/** @import { Tree } from "./tree.js" */
+/** @import { Entry, Tree } from "./tree.js" */
 
 /** Within this time a small tree is watched in full, before any subscription is acknowledged. */
 const FIRST_SLICE_MS = 20;
@@ -53,7 +53,7 @@ class Watcher {
   #nextPoll = 0;
   #news = noNews();
 
-  /** @type {Generator<void> | undefined} */
+  /** @type {Generator<unknown> | undefined} */
   #round;
   /** @type {NodeJS.Timeout | undefined} */
   #workTimer;
@@ -70,9 +70,7 @@ class Watcher {
     this.#tree = tree;
     this.#listener = listener;
     this.#snapshot = new Snapshot(tree, {
-      entering: (folder) => {
-        if (!this.#alerts.add(folder)) this.#mustPoll = true;
-      },
+      entering: (folder) => this.#watch(folder),
       left: (path) => this.#alerts.remove(path),
       changed: (path) => this.#pendingNews().paths.add(path),
       anyChanged: () => (this.#pendingNews().any = true),
@@ -86,7 +84,13 @@ class Watcher {
   stop() {
     this.#stopped = true;
     for (const timer of [this.#workTimer, this.#newsTimer, this.#pollTimer]) clearTimeout(timer);
+    this.#round?.return(undefined);
     this.#alerts.close();
+  }
+
+  /** @param {Entry} folder */
+  *#watch(folder) {
+    if (!(yield* this.#alerts.add(folder))) this.#mustPoll = true;
   }
 
   /**
@@ -132,8 +136,8 @@ class Watcher {
     this.#workTimer = undefined;
     const deadline = performance.now() + sliceMs;
     this.#round ??= this.#newRound();
-    while (!this.#round.next().done) {
-      if (performance.now() >= deadline) return this.#workAfter(0);
+    for (let step = this.#round.next(); !step.done; step = this.#round.next()) {
+      if (step.value === NEXT_TURN || performance.now() >= deadline) return this.#workAfter(0);
     }
     this.#round = undefined;
     if (this.#scanDue || this.#alerted.size > 0) this.#workAfter(SETTLE_MS);
