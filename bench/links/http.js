@@ -12,6 +12,8 @@ import { inBench, scratch } from "./process.js";
 export class HttpClient {
   /** @type {Record<string, string>} */
   #headers;
+  /** The size of the last reply's body. */
+  replyBytes = 0;
 
   /** @param {string} url */
   constructor(url, accept = "application/json, text/event-stream") {
@@ -56,6 +58,7 @@ export class HttpClient {
     const body = await text(response);
     if (Number(response.statusCode) >= 300) throw new Error(`HTTP ${response.statusCode}: ${body}`);
     if (message.id === undefined) return [];
+    this.replyBytes = Buffer.byteLength(body);
     const streamed = response.headers["content-type"]?.includes("event-stream");
     const events = streamed ? [...body.matchAll(/^data: ?(\{.*)$/gm)].map((match) => match[1]) : [body];
     const messages = events.map((event) => JSON.parse(event));
@@ -90,6 +93,7 @@ export function httpLink(server, client, { connections = 32 }) {
     async prepare(ring) {
       const file = join(scratch, `requests-${server.child.pid}`);
       writeFileSync(file, ring.map((message) => `${client.encode(message)}\0`).join(""));
+      const large = client.replyBytes > 200_000 ? client.replyBytes : 0;
       return async (seconds) => {
         const limit = `${Math.ceil(seconds) + 20}s`;
         const options = [
@@ -107,7 +111,7 @@ export function httpLink(server, client, { connections = 32 }) {
           client.url.href,
           "--",
           file,
-          `${seconds}`,
+          ...[seconds, connections, large].map(String),
         ]);
         const tally = stdout.match(/^\{.*\}$/m);
         if (!tally) throw new Error("some requests got no reply");
