@@ -1,11 +1,12 @@
 /** @import { Results, Row } from "./types.js" */
+import { contenders } from "./contenders/index.js";
 import { ratio } from "./report.js";
 
 const PANELS = { stdio: "stdio", http: "HTTP" };
 const ERAS = { modern: "MCP 2026-07-28", legacy: "MCP 2025" };
 const COLOURS = ["#0b5cad", "#7db4e8", "#b4530a", "#f0b27a"];
 const [INK, MUTED] = ["#1f2328", "#59636e"];
-const [WIDTH, MARGIN, LABELS, TOP, BAR, GAP] = [880, 24, 210, 128, 15, 14];
+const [WIDTH, MARGIN, LABELS, TOP, BAR, GAP] = [880, 24, 226, 128, 15, 14];
 
 /** @param {number} x @param {number} y @param {string} content @param {string} [attributes] */
 function text(x, y, content, attributes = "") {
@@ -58,6 +59,7 @@ export function chart({ rows: all, machine }) {
   });
 
   const title = "keelmcp: requests a second, as a multiple of the best peer";
+  const peers = contenders.filter(({ id, peer }) => peer && rows.some(({ cells }) => cells[id]?.value));
   const height = bottom + 64;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" role="img" font-family="system-ui, Helvetica, Arial, sans-serif" font-size="13" fill="${INK}">`,
@@ -67,7 +69,7 @@ export function chart({ rows: all, machine }) {
     text(
       MARGIN,
       57,
-      "Peers: the official SDK, tmcp and mcp-lite. Longer is faster; each panel has its own scale.",
+      `Peers: ${peers.map(({ label }) => label).join(", ")}. Longer is faster; each panel has its own scale.`,
       `fill="${MUTED}"`,
     ),
     ...series.flatMap((label, nth) => [
