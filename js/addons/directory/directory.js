@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { opendirSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isForbidden, isGone } from "./disk.js";
@@ -60,7 +60,7 @@ function locate(root) {
 function obstacleAt(location) {
   try {
     if (!statSync(location).isDirectory()) return "it is not a folder. Name the folder that holds it.";
-    accessSync(location, constants.R_OK | constants.X_OK);
+    opendirSync(location).closeSync();
     return undefined;
   } catch (error) {
     if (isGone(error)) return "the folder does not exist. Check the path, or create the folder first.";
