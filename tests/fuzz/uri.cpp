@@ -1,10 +1,8 @@
 // The input is lines: a URI, then templates. Each template must read the URI as the naive matcher does
 // and spell values that read back, and together they must give the URI to the naive ranker's choice.
-#include <cstdio>
-#include <cstdlib>
-
 #include "../native/uri_checks.hpp"
 #include "codec/text.hpp"
+#include "verdict.hpp"
 
 namespace {
 
@@ -12,12 +10,6 @@ namespace {
 constexpr size_t longest_uri = 32;
 constexpr size_t most_variables = 4;
 constexpr size_t most_templates = 8;
-
-void expect_nothing(const std::string& wrong) {
-  if (wrong.empty()) return;
-  std::fprintf(stderr, "%s\n", wrong.c_str());
-  std::abort();
-}
 
 /// Deals the pieces of `text` between `|` to the variables.
 naive::Params deal(const checks::Template& form, std::string_view text) {

@@ -1,0 +1,111 @@
+// What the engine's fuzzer chooses from. In each text, `$` stands for the rest of the line, as a JSON string.
+#pragma once
+
+#include <string_view>
+
+namespace choices {
+
+using Text = std::string_view;
+
+// clang-format off
+constexpr Text limits[] = {
+    R"("inFlight":3,"messageBytes":2000,"streams":4,"sessions":3,"subscriptions":3,"sessionIdleMs":1000)",
+    R"("inFlight":1,"messageBytes":400,"streams":1,"sessions":1,"subscriptions":1,"uriBytes":20,"depth":5)",
+    R"("inFlight":2,"replyBytes":200,"heldBytes":600,"sessions":2,"sessionIdleMs":1000)",
+    R"("inFlight":4,"replyBytes":250000,"heldBytes":2000,"streams":2)",
+    R"("inFlight":2,"replyBytes":1,"heldBytes":200)",
+};
+
+constexpr Text options[] = {
+    "",
+    R"(,"bus":true)",
+    R"(,"bus":true,"auth":{"resource":"https://a.example/mcp","authorizationServers":["https://b.example"]})",
+};
+
+/// Each starts with its `EntryKind`.
+constexpr Text registrations[] = {
+    R"(0{"key":"a://{x}/{y}","asks":true,"descriptor":{"mimeType":"text/x","_meta":{"k":$}}})",
+    R"(0{"key":"a://1/2","descriptor":{"title":$},"cache":{"ttlMs":5}})",
+    R"(0{"key":"a://{+all}","descriptor":{}})",
+    R"(1{"key":"t","asks":true,"descriptor":{"description":$},"output":{"schema":{"type":"string"}},)"
+    R"("input":{"schema":{"type":"object","properties":{"a":{"type":"string","x-mcp-header":"A"}}}}})",
+    R"(2{"key":"t","descriptor":{"description":$}})",
+    R"(0{"key":$,"descriptor":{}})",
+};
+
+struct Request {
+  Text method;
+  Text params;
+  /// For `Mcp-Name`.
+  Text name{};
+};
+
+constexpr Request requests[] = {
+    {"initialize", R"("protocolVersion":"2025-11-25","capabilities":{"roots":{},"sampling":{},"elicitation":{"form":{},"url":{}}})"},
+    {"initialize", R"("protocolVersion":"2025-03-26","capabilities":{"roots":{}},"clientInfo":{"name":$})"},
+    {"resources/read", R"("uri":"a://1/2")", "a://1/2"},
+    {"resources/read", R"("uri":$)", "a://3/4"},
+    {"tools/call", R"("name":"t","arguments":{"a":$})", "t"},
+    {"prompts/get", R"("name":"t")", "t"},
+    {"completion/complete", R"("ref":{"type":"ref/prompt","name":"t"},"argument":{"name":"a","value":$})"},
+    {"resources/list", R"("cursor":$)"},
+    {"resources/templates/list", R"("cursor":null)"},
+    {"tools/list", R"("cursor":null)"},
+    {"prompts/list", R"("cursor":null)"},
+    {"resources/subscribe", R"("uri":"a://1/2")"},
+    {"resources/subscribe", R"("uri":$)"},
+    {"resources/unsubscribe", R"("uri":"a://1/2")"},
+    {"subscriptions/listen", R"("notifications":{"resourcesListChanged":true,"resourceSubscriptions":["a://1/2",$]})"},
+    {"logging/setLevel", R"("level":"debug")"},
+    {"server/discover", R"("x":$)"},
+    {"ping", R"("x":$)"},
+};
+
+constexpr Text ids[] = {"1", "2", "3", "1.0", R"("a")", R"("\u0061")", "$"};
+
+constexpr Text stateless_meta =
+    R"(,"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/logLevel":"info",)"
+    R"("io.modelcontextprotocol/clientCapabilities":{"roots":{},"sampling":{},"elicitation":{}})";
+
+constexpr Text answers[] = {R"("result":{"roots":[{"uri":$}]})", R"("error":{"code":1,"message":$})", R"("result":$)"};
+
+// Payload 0 is text, 3 is bytes and 4 is JSON. The last of each is what a handler should not give.
+constexpr Text contents[] = {
+    R"([{"uri":$,"text":0},{"uri":"a://b","blob":3,"_meta":{}}])", R"([{"uri":"a://b","blob":0}])", "[]", "[{},$]"};
+constexpr Text tool_results[] = {
+    R"({"content":[{"type":"text","text":0},{"type":"audio","data":3,"mimeType":$}],"structuredContent":4,"_meta":{$:1}})",
+    R"({"content":[{"type":"resource_link","uri":$,"name":$},{"type":"resource","resource":{"uri":$,"text":0}}],"isError":true})",
+    R"({"content":[],"_meta":{}})",
+    R"({"content":[{"type":$}],"isError":$})"};
+constexpr Text messages[] = {
+    R"([{"role":"user","content":{"type":"image","data":3,"mimeType":$,"annotations":{"priority":0.5}}}])",
+    R"([{"role":$}])"};
+constexpr Text completions[] = {R"({"values":[$,$],"total":200})", R"({"values":[1]})"};
+constexpr Text lists[] = {
+    R"({"items":[1,2,3,4],"nextCursor":"AAAA"})",
+    R"({"items":[{"template":1,"members":[{"params":{"x":$,"y":2}},{"uri":$,"name":$}]}]})",
+    R"({"items":[{"template":2,"members":[{"params":{"all":[$,{}]}},$]}]})"};
+
+constexpr Text failures[] = {
+    R"({"code":-32002,"message":$})", R"({"code":-32002,"message":"m","data":{$:1}})",
+    R"({"code":-32021,"message":$,"data":$})", R"({"code":-32042,"message":$})",
+    R"({"code":-32600,"message":$,"scopes":["a",$]})"};
+
+/// In the order of `Question`.
+constexpr Text questions[] = {
+    R"({"message":$,"schema":{"type":"object","properties":{$:{"type":"string","format":$,"default":$}},"required":[$]}})",
+    R"({"message":$,"url":"https://a.example/"})",
+    R"({"messages":[{"role":"user","content":{"type":"text","text":0}}],"maxTokens":1,"systemPrompt":$})",
+    "{}"};
+
+constexpr Text changes[] = {
+    R"({"uri":"a://1/2"})", R"({"uri":$})", R"({"template":"a://{x}/{y}","params":{"y":$}})",
+    R"({"template":"a://{x}/{y}","params":{"x":1}})", R"({"template":$})"};
+
+constexpr Text subjects[] = {
+    R"({"template":"a://{x}{/y*}","uri":$,"params":{"x":$,"y":[$,1]}})", R"({"template":$,"uri":"a://1/2","params":{"x":1}})"};
+
+constexpr Text accepts[] = {"", "accept\napplication/json\n", "accept\ntext/event-stream\n", "origin\nhttp://localhost\n"};
+// clang-format on
+
+}  // namespace choices

@@ -1,0 +1,91 @@
+// The input is what a client may send beside a message: a cursor, a session id, a header's value, or an HTTP
+// head as `Head::read` takes it. It is also what the first three are made from, and must then read back.
+#include <optional>
+
+#include "codec/base64.hpp"
+#include "codec/json.hpp"
+#include "codec/utf8.hpp"
+#include "native/checks/codecs.hpp"
+#include "native/checks/host.hpp"
+#include "native/checks/oracle.hpp"
+#include "protocol/cursors.hpp"
+#include "protocol/session_id.hpp"
+#include "verdict.hpp"
+
+namespace {
+
+using keel::concat;
+namespace json = keel::json;
+
+constexpr std::string_view random_part = "0123456789abcdef0123456789abcdef";
+
+bool is_json(std::string_view text) { return oracle::read(text).verdict != oracle::Verdict::invalid; }
+
+std::string cursors(std::string_view text) {
+  const keel::Catalog catalog;
+  for (const std::string& cursor : {std::string(text), keel::write_cursor(text)}) {
+    const auto place = keel::read_cursor(catalog, cursor);
+    if (place && !(is_json(*place) && place->starts_with("[0,"))) return "a cursor gives no place";
+  }
+  if (!keel::utf8::valid(text)) return {};
+  const std::string rest = concat({",7,", checks::stringify(text), "]"});
+  const auto place = keel::read_cursor(catalog, keel::write_cursor(R"(["")" + rest));
+  return place && *place == "[0" + rest ? "" : "a cursor does not read back";
+}
+
+std::string session_ids(std::string_view text) {
+  const std::string forged = concat({random_part, ".2025-06-18.", keel::base64::encode(text)});
+  for (const std::string_view id : {text, std::string_view(forged)}) {
+    const auto session = keel::read_session_id(id);
+    if (session && !is_json(session->client)) return "a session id gives a client that is not JSON";
+  }
+  const auto [capabilities, info] = json::pick(json::parse(text), "capabilities", "clientInfo");
+  const std::string id = keel::write_session_id(random_part, keel::newest_handshake, capabilities, info);
+  if (id.size() > 1024 || !keel::is_scope(id)) return "a session id does not fit in a header";
+  const auto session = keel::read_session_id(id);
+  if (!session || session->random != random_part || session->revision != keel::newest_handshake) {
+    return "a session id does not read back";
+  }
+  const json::View kept = json::member(json::parse(session->client), "capabilities");
+  for (const std::string_view name : {"elicitation", "sampling", "roots"}) {
+    if (json::member(kept, name).is_object() != json::member(capabilities, name).is_object()) {
+      return "a session id loses a capability";
+    }
+  }
+  return {};
+}
+
+std::string header_values(std::string_view text) {
+  const std::optional<std::string> plain = keel::decode_mirror(text);
+  if (plain && !text.starts_with("=?base64?") && *plain != text) return "a plain header value is changed";
+  if (keel::decode_mirror(concat({"=?base64?", keel::base64::encode(text), "?="})) != text) {
+    return "an encoded header value does not read back";
+  }
+  const bool foreign =
+      keel::lower_case(text).find_first_not_of("localhost0123456789.:[]") != std::string::npos;
+  return foreign && keel::is_loopback(text) ? "another host counts as loopback" : "";
+}
+
+// A head is either answered in full, or leads to a body that is.
+std::string heads(std::string_view head) {
+  // It comes from a JavaScript string.
+  if (!keel::utf8::valid(head)) return {};
+  checks::TestHost host(head.size() % 2 == 0 ? R"("origins":["https://a.example"],"hosts":["a.example"])"
+                                             : R"("auth":{"resource":"https://a.example/mcp"})");
+  const keel::Id channel = host.open(keel::ChannelKind::exchange);
+  keel::Step step = host.engine()->receive_head(channel, true, head);
+  if (step == keel::Step::verify) step = host.engine()->admit(channel, "subject");
+  if (step == keel::Step::body)
+    host.engine()->receive(channel, R"({"jsonrpc":"2.0","id":1,"method":"ping"})");
+  host.expect(host.clients[channel].finished || !host.listeners.empty(), "a request is left waiting");
+  return host.finish();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  for (const auto check : {cursors, session_ids, header_values, heads}) {
+    expect_nothing(check({reinterpret_cast<const char*>(data), size}));
+  }
+  return 0;
+}

@@ -1,0 +1,243 @@
+#include "host.hpp"
+
+#include "codec/json.hpp"
+#include "codec/utf8.hpp"
+#include "exact.hpp"
+#include "oracle.hpp"
+
+namespace checks {
+namespace {
+
+using keel::ChannelKind, keel::concat, keel::cut, keel::Delivery, keel::Event, keel::Field, keel::Text;
+namespace json = keel::json;
+
+constexpr size_t none = std::string_view::npos;
+
+int32_t field(std::span<const int32_t> record, Field which) { return record[static_cast<size_t>(which)]; }
+
+/// Removes and returns the characters that take so many UTF-16 units.
+std::string_view take_units(std::string_view& text, int32_t units) {
+  size_t size = 0;
+  for (; size < text.size() && (units > 0 || keel::utf8::is_continuation(text[size])); ++size) {
+    if (!keel::utf8::is_continuation(text[size]))
+      units -= static_cast<unsigned char>(text[size]) >= 0xF0 ? 2 : 1;
+  }
+  const std::string_view taken = text.substr(0, size);
+  text.remove_prefix(size);
+  return taken;
+}
+
+}  // namespace
+
+TestHost::TestHost(std::string_view options) {
+  const std::string all = concat({R"({"info":{"name":"test","version":"1"},)", options, "}"});
+  const keel::Outcome outcome = engine()->configure(all);
+  expect(outcome == keel::Outcome::done, "the options are refused", engine_.answer());
+}
+
+void TestHost::expect(bool right, std::string_view complaint, std::string_view subject) {
+  if (!right && wrong_.empty())
+    wrong_ = concat({complaint, subject.empty() ? "" : ": ", subject.substr(0, 500)});
+}
+
+Id TestHost::open(ChannelKind kind) {
+  const Id channel = engine()->open(kind);
+  clients[channel].kind = kind;
+  return channel;
+}
+
+void TestHost::close(Id channel) {
+  engine()->close(channel);
+  clients.erase(channel);
+}
+
+Id TestHost::request(std::string_view method, std::string_view headers, std::string_view body) {
+  const Id channel = open(ChannelKind::exchange);
+  keel::Step step = engine()->receive_head(channel, true, Exact(concat({method, "\n/mcp\n/mcp\n", headers})));
+  if (step == keel::Step::verify) step = engine()->admit(channel, std::string(engine_.answer()));
+  if (step == keel::Step::body && engine()->hold_body(channel, body.size()))
+    engine()->receive(channel, Exact(body));
+  return channel;
+}
+
+keel::Outcome TestHost::conclude(Id call, keel::Outcome outcome) {
+  if (outcome == keel::Outcome::done) calls.erase(call);
+  return outcome;
+}
+
+std::string TestHost::take(Id channel) {
+  engine()->flush();
+  std::string lines;
+  for (const std::string& message : clients[channel].messages) lines += (lines.empty() ? "" : "\n") + message;
+  clients[channel].messages.clear();
+  return lines;
+}
+
+std::string TestHost::finish() {
+  engine()->flush();
+  while (!clients.empty()) close(clients.begin()->first);
+  engine()->abort_dropped();
+  clock += 1e12;
+  engine()->count();
+  for (json::Members counts(json::parse(engine_.answer())); counts.next();) {
+    expect(counts.value.text == "0", "the core still holds something", engine_.answer());
+  }
+  expect_json(engine_.answer());
+  expect(calls.empty(), "a call has ended without a word to the host");
+  expect(listeners.empty(), "a listener has stopped without a word to the host");
+  expect(!watched_.contains(0), "the resource list still has an audience");
+  expect(pieces_.empty(), "a message is unfinished");
+  return wrong_;
+}
+
+void TestHost::expect_json(std::string_view text) {
+  const oracle::Verdict verdict = oracle::read(text).verdict;
+  expect(verdict != oracle::Verdict::invalid && !json::parse(text).absent(), "this is not JSON", text);
+}
+
+void TestHost::events(std::span<const int32_t> records, std::string_view arena) {
+  expect(keel::utf8::valid(arena), "the events' texts are not UTF-8");
+  const auto all_units = static_cast<int32_t>(keel::utf8::utf16_length(arena));
+  int32_t units = 0;
+  while (!records.empty()) {
+    const std::span<const int32_t> record = records.first(static_cast<size_t>(Field::count));
+    records = records.subspan(record.size());
+    Texts texts;
+    for (int32_t left = field(record, Field::texts); left > 0; --left, records = records.subspan(2)) {
+      texts[static_cast<Text>(records[0])] = take_units(arena, records[1] - units);
+      units = records[1];
+    }
+    hear(record, texts);
+  }
+  expect(units == all_units, "the events' texts do not add up to their arena");
+}
+
+void TestHost::hear(std::span<const int32_t> record, Texts& texts) {
+  const auto channel = static_cast<Id>(field(record, Field::channel));
+  const auto handle = static_cast<Id>(field(record, Field::handle));
+  const auto entry = static_cast<Id>(field(record, Field::entry));
+  const int32_t number = field(record, Field::number);
+  const auto event = static_cast<Event>(field(record, Field::event));
+  const std::string params = texts[Text::params] + texts[Text::arguments] + texts[Text::params_rest];
+  if (event != Event::head && !params.empty()) expect_json(params);
+  switch (event) {
+    case Event::call:
+      if (texts.contains(Text::refusal)) expect_json(texts[Text::refusal]);
+      expect(!calls.contains(handle), "two calls have one handle");
+      calls[handle] = {channel, static_cast<keel::Task>(field(record, Field::task)), texts[Text::name]};
+      break;
+    case Event::abort: expect(calls.erase(handle) == 1, "a call that has ended is aborted"); break;
+    case Event::answer:
+      expect(calls.contains(handle), "a call that has ended gets an answer");
+      answers.push_back(params);
+      break;
+    case Event::head: hear_head(clients.at(channel), number, params); break;
+    case Event::listen: expect(listeners.emplace(handle, channel).second, "a listener starts twice"); break;
+    case Event::unlisten: expect(listeners.erase(handle) == 1, "a listener stops twice"); break;
+    case Event::due:
+      expect(listeners.contains(handle), "something is due to a listener that has stopped");
+      due.push_back({handle, texts[Text::name], static_cast<keel::EntryKind>(number)});
+      break;
+    case Event::audience:
+      expect(number == 1 ? watched_.insert(entry).second : watched_.erase(entry) == 1,
+             "an audience is miscounted");
+      break;
+    case Event::bulletin: bulletins.push_back(params); break;
+    case Event::session:
+    case Event::idle: break;
+  }
+}
+
+void TestHost::hear_head(Client& client, int status, std::string_view headers) {
+  expect(client.kind == ChannelKind::exchange && !client.has_head && !client.has_output,
+         "a head is out of place");
+  client.has_head = true;
+  client.status = status;
+  client.headers = headers;
+  while (!headers.empty()) {
+    const std::string_view name = cut(headers, '\n');
+    const std::string_view value = cut(headers, '\n');
+    expect(!name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == none,
+           "a header has no name", client.headers);
+    if (name == "mcp-session-id") session_ids.emplace_back(value);
+  }
+}
+
+void TestHost::output(Id channel, std::string_view bytes, Delivery delivery) {
+  expect(pieces_.empty() || channel == pieces_channel_, "the pieces of two channels are mixed");
+  pieces_channel_ = channel;
+  pieces_ += bytes;
+  if (delivery == Delivery::part || delivery == Delivery::waiting) return;
+  const auto client = clients.find(channel);
+  if (delivery != Delivery::discard && client != clients.end()) {
+    unframe(client->second, pieces_, delivery == Delivery::last);
+  }
+  pieces_.clear();
+}
+
+void TestHost::unframe(Client& client, std::string_view bytes, bool last) {
+  expect(!client.finished, "output follows the last", bytes);
+  client.has_output = true;
+  client.finished = last;
+  if (client.kind == ChannelKind::stdio || client.kind == ChannelKind::stream) {
+    expect(!last && bytes.ends_with('\n'), "a line is not ended", bytes);
+    while (!bytes.empty()) read_message(client, cut(bytes, '\n'));
+  } else if (client.headers.find("content-type\ntext/event-stream\n") != none) {
+    unframe_events(client, bytes);
+  } else {
+    expect(last == (client.kind != ChannelKind::port), "a channel ends at the wrong message", bytes);
+    if (!bytes.empty() || !last) read_message(client, bytes);
+  }
+}
+
+void TestHost::unframe_events(Client& client, std::string_view bytes) {
+  constexpr std::string_view data = "data: ";
+  expect(bytes.empty() || bytes.ends_with("\n\n"), "an SSE event is not ended", bytes);
+  while (!bytes.empty()) {
+    if (const std::string_view line = cut(bytes, '\n'); line != ":") {
+      const bool framed = line == "event: message" && bytes.starts_with(data);
+      expect(framed, "this is no SSE event", line);
+      if (framed) read_message(client, cut(bytes, '\n').substr(data.size()));
+    }
+    expect(cut(bytes, '\n').empty(), "an SSE event has a line too many");
+  }
+}
+
+void TestHost::read_message(Client& client, std::string_view text) {
+  expect_json(text);
+  expect(text.find_first_of("\r\n") == none, "a message has a line end", text);
+  const json::View message = json::parse(text);
+  for (json::Items batch(message); batch.next();) check_envelope(batch.value);
+  if (!message.is_array()) check_envelope(message);
+  client.messages.emplace_back(text);
+}
+
+void TestHost::check_envelope(json::View message) {
+  const auto [version, id, method, result, error] =
+      json::pick(message, "jsonrpc", "id", "method", "result", "error");
+  const auto [code, words] = json::pick(error, "code", "message");
+  const bool has_id = id.is_string() || id.is_number();
+  const bool is_request = method.is_string() && result.absent() && error.absent();
+  const bool is_result = result.is_object() && has_id && method.absent() && error.absent();
+  const bool is_error = code.is_number() && words.is_string() && method.absent() && result.absent();
+  expect(version.text == R"("2.0")" && (has_id || id.absent()) && (is_request || is_result || is_error),
+         "this is no JSON-RPC message", message.text);
+  if (is_request && has_id) question_ids.push_back(id.str());
+}
+
+keel::Host::Piece TestHost::pull(keel::Payload payload, bool first, std::span<char> window) {
+  const Payload& given = payloads.at(payload / 2);
+  if (first) pulled_ = 0;
+  std::string_view piece = std::string_view(given.bytes).substr(pulled_, window.size());
+  if (given.is_string) piece = piece.substr(0, keel::utf8::whole_characters(piece));
+  pulled_ += piece.copy(window.data(), piece.size());
+  return {piece.size(), pulled_ == given.bytes.size()};
+}
+
+// Never the same twice, and the same in every run.
+void TestHost::random(std::span<char> bytes) {
+  uint64_t left = ++drawn_;
+  for (size_t at = bytes.size(); at-- > 0; left >>= 8) bytes[at] = static_cast<char>(left);
+}
+
+}  // namespace checks
