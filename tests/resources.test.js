@@ -23,7 +23,8 @@ describe("what read returns", () => {
     ["a string", () => "héllo", plain("héllo")],
     ["an empty string", () => "", plain("")],
     ["a string, with a type", () => "# a", { mimeType: "text/markdown", text: "# a" }, "text/markdown"],
-    ["a thenable", () => ({ ["then"]: (resolve) => resolve("late") }), plain("late")],
+    // biome-ignore lint/suspicious/noThenProperty: query builders are thenables
+    ["a thenable", () => ({ then: (resolve) => resolve("late") }), plain("late")],
     ["bytes", bytes, binary("AQIDBAUG")],
     ["no bytes", () => new Uint8Array(), binary("")],
     ["bytes, with a type", bytes, { mimeType: "image/png", blob: "AQIDBAUG" }, "image/png"],

@@ -286,6 +286,16 @@ test("a legacy stream that opens again hears of every URI that it may see", asyn
   assert.deepEqual(wire.heard(UPDATED), [{ uri: "t://1" }, { uri: "t://z" }]);
 });
 
+test("a change before a legacy session's first stream is not missed", async (t) => {
+  const server = testServer(t);
+  const rows = server.resource("t://{id}", { read });
+  const wire = await overHttp(t, server, { revision: LEGACY });
+  await wire.result("resources/subscribe", { uri: "t://1" });
+  rows.changed();
+  await wire.openStream();
+  assert.deepEqual((await wire.next(({ method }) => method === UPDATED)).params, { uri: "t://1" });
+});
+
 describe("watch", () => {
   /** Follows one URI, and no list. */
   async function follow(t, server, uri) {

@@ -250,7 +250,7 @@ describe("seeded properties", () => {
   test("any text has a URI in the usual forms", () => {
     const random = seeded(4);
     const character = () => String.fromCodePoint(1 + random.below(random.pick([0x7f, 0x7f, 0xd7ff])));
-    for (const template of ["t://{x}", "t://{+x}", "t://a{.x}", "t://a{;x}", "t://a{?x}", "t://a{#x}"]) {
+    for (const template of ["t://{x}", "t://{+x}", "t://a{/x}", "t://a{;x}", "t://a{?x}", "t://a{#x}"]) {
       const parsed = uriTemplate(template);
       for (let round = 0; round < 200; round++) {
         const x = Array.from({ length: 1 + random.below(6) }, character).join("z");
