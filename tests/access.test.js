@@ -188,6 +188,32 @@ test("in a completion, filter gets strings until the URI is finished, and total 
   assert.deepEqual(got, [{ org: "1" }, { org: "2" }, { org: 2, id: 7 }]);
 });
 
+test("an allow that looks at the URI hides from a list what it denies to a read", async (t) => {
+  const server = testServer(t);
+  const list = () => ["open", "secret"].map((name) => ({ params: { name } }));
+  server.resource("t://{name}", { read, list, allow: ({ uri }) => uri !== "t://secret" });
+  await assert.rejects(server.read("t://secret"), { code: -32002 });
+  const { resources } = await (await overPipe(t, server)).result("resources/list");
+  assert.deepEqual(
+    resources.map(({ uri }) => uri),
+    ["t://open"],
+  );
+});
+
+test("a completion answers to its URI's owner, also where the values would read back otherwise", async (t) => {
+  const server = testServer(t);
+  server.resource("t://private/{name}", { read, allow: () => false });
+  server.resource("t://{+path}{.format}", {
+    read,
+    complete: { path: ["private/a", "private/a.md", "open.md"] },
+  });
+  const result = await (await overPipe(t, server)).result(
+    "completion/complete",
+    completion("t://{+path}{.format}", "path"),
+  );
+  assert.deepEqual(result.completion.values, ["open.md"]);
+});
+
 test("a cursor does not open another caller's list", async (t) => {
   const server = testServer(t);
   const list = () => Array.from({ length: 2001 }, (_, id) => ({ params: { id } }));

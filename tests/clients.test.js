@@ -47,7 +47,7 @@ const STEPS = {
     }
     assert.deepEqual(
       [uris[0], uris.at(-1), new Set(uris).size],
-      ["shop://hours", "shop://area0/top/items/2499", 2506],
+      ["shop://hours", "shop://area0/top/items/2499", 2507],
     );
     assert.equal((await client.listResourceTemplates()).resourceTemplates[0].uriTemplate, ITEMS);
   },

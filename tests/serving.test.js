@@ -370,6 +370,16 @@ describe("HTTP", () => {
     assert.match((await send(url, { host: foreign[0] })).body.error.message, /other\.example.*hosts/);
   });
 
+  test("fetch checks the Host only if hosts is set", async (t) => {
+    const statusAt = async (host, options) => {
+      const init = { method: "POST", headers: { host }, body: new Blob([JSON.stringify(PING)]) };
+      return (await testServer(t, options).fetch(new Request(`https://${host}/any`, init))).status;
+    };
+    assert.equal(await statusAt("other.example"), 200);
+    assert.equal(await statusAt("other.example", { hosts: ["app.example"] }), 403);
+    assert.equal(await statusAt("app.example", { hosts: ["app.example"] }), 200);
+  });
+
   test("the Host is checked however the loopback address was spelled", async (t) => {
     for (const host of ["localhost", "LOCALHOST", "127.0.0.1"]) {
       const { url } = await testServer(t).serve({ http: 0, host });

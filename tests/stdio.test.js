@@ -82,9 +82,9 @@ test("a closed stdout ends the server quietly", async (t) => {
 test("a closed stderr does not end a server whose program prints", async (t) => {
   const shop = startShop(t);
   shop.child.stderr.destroy();
-  shop.child.stdin.end(readOf(1, "shop://noisy") + readOf(2, "shop://slow"));
+  shop.child.stdin.end(readOf(1, "shop://logged"));
   assert.equal(await shop.ended, 0);
-  assert.equal(repliesOf(shop).length, 2);
+  assert.equal(repliesOf(shop)[0].result.contents[0].text, "logged");
 });
 
 test("SIGTERM answers what is in flight, and then ends the process", async (t) => {

@@ -272,6 +272,7 @@ test("uri escapes what expand leaves, and throws where nothing would read back",
     ["t://{id}", { id: "" }, "t://", /value of id/],
     ["t://{id}", { id: "a\0" }, "t://a%00", /NUL/],
     ["t://x{/a,b}", { b: "1" }, "t://x/1", /value of [ab]/],
+    ["t://x{.e}", { e: "a.b" }, "t://x.a.b", /dot/],
     ["t://{+p}", { p: "../a" }, "t://../a", /\.\./],
   ];
   for (const [template, params, expanded, spelled] of table) {

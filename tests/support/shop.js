@@ -28,6 +28,12 @@ server.resource("shop://noisy", {
     return "quiet";
   },
 });
+server.resource("shop://logged", {
+  read() {
+    console.log("read");
+    return sleep(20, "logged");
+  },
+});
 let aborted = 0;
 server.resource("shop://stuck", {
   read: (_, { signal, progress }) =>
