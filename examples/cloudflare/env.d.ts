@@ -1,0 +1,7 @@
+import "keelmcp";
+
+declare module "keelmcp" {
+  interface Env {
+    GREETING: string;
+  }
+}
