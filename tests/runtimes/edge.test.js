@@ -1,0 +1,132 @@
+// The runtimes that may not compile WebAssembly, and where each request has a life of its own.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { EdgeRuntime } from "edge-runtime";
+import { build } from "esbuild";
+import { json, settled } from "./fixture/behaviour.js";
+import { newestNode, run, tool } from "./programs.js";
+import { fullProject, temporaryFolder } from "./project.js";
+import { assertGreets, checkBehavioursOver, overHttp, sessionFor } from "./suite.js";
+import { startWorkerd } from "./workerd.js";
+
+const project = await fullProject();
+const settings = JSON.parse(readFileSync(join(project, "cloudflare/wrangler.json")));
+
+/** The folder of what Wrangler would deploy for the example, or for another entry with its settings. */
+async function dryRun(...entry) {
+  const folder = temporaryFolder();
+  await run(
+    [
+      newestNode,
+      tool("wrangler"),
+      "deploy",
+      ...entry,
+      "--config",
+      "wrangler.json",
+      "--dry-run",
+      "--outdir",
+      folder,
+    ],
+    {
+      cwd: join(project, "cloudflare"),
+      env: { XDG_CONFIG_HOME: temporaryFolder() },
+    },
+  );
+  return folder;
+}
+
+async function assertHoldsNothing(t, transport) {
+  const { client } = await sessionFor(t, transport);
+  const held = async () => {
+    const { channels, calls, listeners } = await json(client, "stats");
+    return { channels, calls, listeners };
+  };
+  // The one of each is the call that asks.
+  assert.deepEqual(await settled(held, ({ channels }) => channels === 1), {
+    channels: 1,
+    calls: 1,
+    listeners: 0,
+  });
+}
+
+async function checkEdge(t, url, fetch) {
+  await checkBehavioursOver(t, () => overHttp(url, fetch));
+  await t.test("clients that have left hold nothing", (t) => assertHoldsNothing(t, overHttp(url, fetch)));
+  await t.test("what cannot work here says what to write instead", async (t) => {
+    const said = await json((await sessionFor(t, overHttp(url, fetch))).client, "misuse");
+    assert.match(said.serve, /export default server/);
+    assert.match(said.listener, /server\.fetch/);
+    assert.match(said.ask, /secret/);
+  });
+}
+
+const fixture = await dryRun("../fixture/edge.js");
+
+test("workerd behaves, with no compatibility flags", async (t) => {
+  const workerd = await startWorkerd(t, fixture, "edge.js", settings);
+  await checkEdge(t, workerd.url);
+  await t.test("the runtime has complained of nothing", () => assert.equal(workerd.stderr, ""));
+});
+
+test("before request.signal was a default of workerd, a dropped call is freed all the same", async (t) => {
+  const { url } = await startWorkerd(t, fixture, "edge.js", {
+    ...settings,
+    compatibility_date: "2025-06-01",
+  });
+  const { client } = await sessionFor(t, overHttp(url));
+  const leaver = (await sessionFor(t, overHttp(url))).client;
+  const dropped = leaver.callTool({ name: "wait", arguments: { key: "dropped" } });
+  const subscription = await leaver.listen({ resourceSubscriptions: ["open://1"] });
+  await settled(() => json(client, "count", { key: "dropped started" }));
+  await Promise.all([assert.rejects(dropped), leaver.close(), subscription.closed]);
+  // The stream's end shows that workerd has seen the client go.
+  await settled(async () => (await json(client, "stats")).listeners === 0);
+  await client.callTool({ name: "mark", arguments: { key: "dropped" } });
+  await assertHoldsNothing(t, overHttp(url));
+});
+
+test("the Cloudflare example greets, as Wrangler bundles it", async (t) => {
+  const { url } = await startWorkerd(t, await dryRun(), "worker.js", settings);
+  await assertGreets(t, overHttp(url));
+});
+
+/** Does what Vercel's build does with `.wasm?module`: the file is compiled outside and handed in. */
+async function bundleForEdgeLight() {
+  const wasm = {};
+  const setup = (bundler) =>
+    bundler.onLoad({ filter: /\.wasm$/ }, ({ path, suffix }) => {
+      assert.equal(suffix, "?module");
+      wasm.compiled = new WebAssembly.Module(readFileSync(path));
+      return { contents: "export default compiled" };
+    });
+  const { outputFiles } = await build({
+    entryPoints: [join(project, "fixture/edge.js")],
+    bundle: true,
+    write: false,
+    globalName: "bundle",
+    conditions: ["edge-light"],
+    plugins: [{ name: "wasm", setup }],
+  });
+  return { code: outputFiles[0].text, wasm };
+}
+
+test("edge-light behaves in Vercel's Edge Runtime, with eval and compiling forbidden", async (t) => {
+  const { code, wasm } = await bundleForEdgeLight();
+  const runtime = new EdgeRuntime({
+    codeGeneration: { strings: false, wasm: false },
+    extend: (context) => Object.assign(context, wasm),
+  });
+  assert.throws(
+    () => runtime.evaluate("new WebAssembly.Module(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]))"),
+    {
+      message: /disallowed/,
+    },
+  );
+  const server = runtime.evaluate(`${code}; bundle.default`);
+  t.after(() => server.close());
+  await checkEdge(t, "http://localhost/mcp", (url, init) =>
+    server.fetch(new runtime.context.Request(url, init)),
+  );
+});
