@@ -285,6 +285,19 @@ test("a form for 2025-06-18 has no mode, and defaults only on booleans", async (
   assert.deepEqual(questions[0].params, { message: "?", requestedSchema: { type: "object", properties } });
 });
 
+test("string literals in a form are shown as choices", async (t) => {
+  const titled = ["a", "b"].map((value) => z.literal(value).meta({ title: value.toUpperCase() }));
+  const schema = z.object({ word: z.literal("DELETE"), pick: z.union(titled) });
+  const { questions, failure } = await asking(t, MODERN, form(schema), { action: "cancel" });
+  assert.equal(failure, undefined);
+  const { word, pick } = questions[0].params.requestedSchema.properties;
+  assert.deepEqual(word, { type: "string", enum: ["DELETE"] });
+  assert.deepEqual(
+    [pick.type, ...pick.oneOf.map((choice) => `${choice.const} ${choice.title}`)],
+    ["string", "a A", "b B"],
+  );
+});
+
 const NOT_FLAT = [
   [MODERN, "an object", z.object({})],
   [MODERN, "an array of any strings", z.array(z.string())],

@@ -63,6 +63,13 @@ for (const revision of REVISIONS) {
     });
   }
 
+  test(`a link without a URI is an error in ${revision}`, async (t) => {
+    const server = testServer(t);
+    server.tool("it", { run: () => link(undefined, "B") });
+    const wire = await overPipe(t, server, { revision });
+    assert.equal((await wire.result("tools/call", { name: "it" })).isError, true);
+  });
+
   test(`${revision} lists tools and prompts with the fields that it has`, async (t) => {
     const server = testServer(t);
     const shared = { title: "T", description: "D", icons, _meta, run() {} };

@@ -160,10 +160,7 @@ test("a quiet stream sends its first byte at once, and comments after that", asy
   const response = await server.fetch(new Request(wire.url, { headers: wire.headersFor() }));
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   assert.match((await reader.read()).value, /^:.*\n\n$/);
-  const {
-    arguments: [keepAlive, ms],
-  } = timers.mock.calls.at(-1);
-  assert.equal(ms, 15_000);
+  const [keepAlive] = timers.mock.calls.map((call) => call.arguments).find(([, ms]) => ms === 15_000);
   keepAlive();
   assert.match((await reader.read()).value, /^:.*\n\n$/);
   await reader.cancel();

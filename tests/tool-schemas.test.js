@@ -215,3 +215,17 @@ test("many issues are cut to a few", async (t) => {
   const { call } = await serving(t, { input: z.object({ all: z.array(z.string()) }) });
   assert.match((await call({ all: Array(500).fill(1) })).content[0].text, /all\.9: [^;]+; and 490 more$/);
 });
+
+test("a named Zod object shows its properties at the root, for headers and prompts too", async (t) => {
+  const schema = z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) }).meta({ id: "Place" });
+  const server = testServer(t);
+  server.tool("it", { input: schema, run: echo });
+  server.prompt("it", { args: schema, run: echo });
+  const wire = await overPipe(t, server);
+  assert.deepEqual(Object.keys((await wire.result("tools/list")).tools[0].inputSchema.properties), [
+    "region",
+  ]);
+  assert.deepEqual((await wire.result("prompts/list")).prompts[0].arguments, [
+    { name: "region", required: true },
+  ]);
+});

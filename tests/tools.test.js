@@ -31,6 +31,10 @@ const RETURNS = {
     [text("a"), { n: 1 }, undefined],
     [said("a"), said('{"n":1}')],
   ],
+  "a list of blocks inside the array is spread": [
+    ["a", [text("b"), text("c")]],
+    [said("a"), said("b"), said("c")],
+  ],
   "an array of strings is data": [["a", "b"], [said('["a","b"]')]],
   "an empty array is data": [[], [said("[]")]],
   "null is data": [null, [said("null")]],
@@ -164,6 +168,24 @@ test("with output, every result but an error is validated", async (t) => {
   assert.deepEqual(await callOnce(t, { output: user, run: () => failure }), { result: failure, errors: [] });
 });
 
+test("with output, what JSON would change is an error", async (t) => {
+  for (const [output, value] of [
+    [user.optional(), undefined],
+    [{ type: "object" }, { ids: new Set([1]) }],
+  ]) {
+    const { result, errors } = await callOnce(t, { output, run: () => value });
+    assert.deepEqual([result.isError, errors.length], [true, 1]);
+  }
+});
+
+test("a result passed on from another server names only this one", async (t) => {
+  const server = testServer(t);
+  const key = "io.modelcontextprotocol/serverInfo";
+  server.tool("it", { run: () => ({ content: [], _meta: { [key]: { name: "upstream", version: "1" } } }) });
+  const { _meta } = await (await overPipe(t, server)).result("tools/call", { name: "it" });
+  assert.equal(_meta[key].name, "test");
+});
+
 const NOT_OBJECTS = {
   "an array": [z.array(z.number()), [1]],
   "a string": [z.string(), "a"],
@@ -204,6 +226,12 @@ const MISTAKES = {
   "a type that JSON lacks": ["it", { input: z.object({ at: z.date() }), run }, /no JSON Schema/],
   "an unknown dialect": ["it", { input: { $schema: "urn:mine", type: "object" }, run }, /dialect/],
   "a hint that is no boolean": ["it", { annotations: { readOnlyHint: "yes" }, run }, /readOnlyHint/],
+  "a misspelt hint": ["it", { annotations: { readonlyHint: true }, run }, /readonlyHint/],
+  "an icon of an unknown theme": [
+    "it",
+    { icons: [{ src: "https://example.com/a.png", theme: "blue" }], run },
+    /theme/,
+  ],
   "a description that is no string": ["it", { description: 1, run }, /description/],
 };
 
