@@ -129,6 +129,11 @@ for (const [name, command] of Object.entries(EXAMPLES)) {
 }
 
 for (const [runtime, command] of Object.entries(RUNTIMES)) {
+  test(`${runtime}: ports serve a client, and then let the process end`, patient, async () => {
+    const { stdout } = await run([...command("--allow-read"), "fixture/ports.js"], { cwd });
+    assert.equal(stdout, "port|read\n".repeat(runtime.includes("Node") ? 1 : 2));
+  });
+
   test(`${runtime}: CommonJS can require the package`, async () => {
     const { stdout } = await run([...command("--allow-read"), "fixture/required.cjs"], { cwd });
     assert.equal(stdout, "required\n");

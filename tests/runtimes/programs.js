@@ -52,7 +52,7 @@ function launch([command, ...args], { env, ...options } = {}) {
 
 /** Runs a command, which must succeed, and gives its `stdout` and `stderr`. */
 export async function run(command, { input, ...options } = {}) {
-  const program = launch(command, options);
+  const program = launch(command, { timeout: 120_000, killSignal: "SIGKILL", ...options });
   program.child.stdin.end(input);
   assert.equal(await program.status, 0, `${command.join(" ")}\n${program.stdout}${program.stderr}`);
   return program;
