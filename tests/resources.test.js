@@ -52,7 +52,7 @@ describe("what read returns", () => {
     ],
     ["contents among rows", () => [{ uri, text: "a" }, 1], json('[{"uri":"t://a","text":"a"},1]')],
     ["a row with a column named contents", () => ({ contents: "a" }), json('{"contents":"a"}')],
-    ["contents with an undefined blob", () => [{ uri, text: "a", blob: undefined }], { text: "a" }],
+    ["contents with an undefined blob", () => [{ uri, text: "a", blob: undefined }], { uri, text: "a" }],
     ["a Blob of text", () => new Blob(["é"], { type: "text/csv" }), { mimeType: "text/csv", text: "é" }],
     ["a Blob without a type", () => new Blob(["a"]), plain("a")],
     ["an empty Blob", () => new Blob([]), plain("")],
