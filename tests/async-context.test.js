@@ -2,12 +2,11 @@
 import assert from "node:assert/strict";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
-import { createServer as createHttpServer } from "node:http";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { LEGACY, MODERN } from "./support/schema.js";
 import { eventually, testServer } from "./support/server.js";
-import { legacy, postOf, socketTo } from "./support/socket.js";
+import { legacy, listenOnLoopback, postOf, socketTo } from "./support/socket.js";
 import { overHttp, overPipe } from "./support/wire.js";
 
 const storage = new AsyncLocalStorage();
@@ -32,14 +31,10 @@ const ADAPTERS = {
 };
 
 /** Serves each request within the store that its header names, as a framework's middleware would. */
-async function serveWithStores(t, server, adapt) {
-  const http = createHttpServer((request, response) =>
+const serveWithStores = (t, server, adapt) =>
+  listenOnLoopback(t, (request, response) =>
     storage.run(request.headers["x-store"], adapt, server, request, response),
   );
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  t.after(() => http.close().closeAllConnections());
-  return `http://127.0.0.1:${http.address().port}`;
-}
 
 for (const [adapter, adapt] of Object.entries(ADAPTERS)) {
   test(`${adapter}: concurrent handlers each see their own request's store`, async (t) => {
@@ -63,7 +58,7 @@ for (const [adapter, adapt] of Object.entries(ADAPTERS)) {
     const socket = await socketTo(t, await serveWithStores(t, server, adapt));
     const request = postOf(legacy("tools/call", { name: "who" }), { "x-store": "ann" });
     socket.write(request.slice(0, -5));
-    await eventually(() => server.stats().heldBytes > 0);
+    await eventually(() => server.stats().channels > 0);
     socket.write(request.slice(-5));
     assert.equal(await eventually(() => /"text":"(.*?)"/.exec(socket.text)?.[1]), "ann");
   });

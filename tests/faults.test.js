@@ -170,6 +170,14 @@ describe("handlers", () => {
     assert.deepEqual(server.errors, []);
   });
 
+  test("a handler that calls itself without end leaks nothing, wherever the stack runs out", async (t) => {
+    const server = testServer(t, { limits: { inFlight: 3000 } });
+    server.resource("loop://self", { read: (_, context) => server.read("loop://self", context) });
+    const readBelow = (frames) => (frames > 0 ? readBelow(frames - 1) : server.read("loop://self"));
+    for (let frames = 0; frames < 10; frames++) await assert.rejects(readBelow(frames), { code: -32603 });
+    assert.equal(server.stats().channels, 0);
+  });
+
   test("a handler that calls itself through the server fails alone", async (t) => {
     const child = await cappedServer(t);
     const bystander = await overHttp(t, child.url);

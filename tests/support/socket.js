@@ -1,5 +1,6 @@
 // Requests as text, and HTTP on a bare socket: for what a well-behaved client library never does.
 import { once } from "node:events";
+import { createServer } from "node:http";
 import { connect } from "node:net";
 
 const MODERN = "2026-07-28";
@@ -49,6 +50,14 @@ export async function post(url, message, headers) {
   const response = await fetch(url, { method: "POST", headers: { ...headersOf(message), ...headers }, body });
   const text = await response.text();
   return { status: response.status, headers: response.headers, ...(text && JSON.parse(text)) };
+}
+
+/** Listens on a free port until the test ends, and gives the origin. */
+export async function listenOnLoopback(t, listener) {
+  const http = createServer(listener);
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  t.after(() => http.close().closeAllConnections());
+  return `http://127.0.0.1:${http.address().port}`;
 }
 
 /** Connects to a URL's port on loopback. Errors are dropped: a peer that breaks off shows as "close". */
