@@ -142,6 +142,15 @@ describe("limits over HTTP", { concurrency: 2 }, () => {
     await untilEmpty(child);
   });
 
+  test("server.fetch stops reading an endless body, and gives up on one that stalls", async (t) => {
+    const child = await cappedServer(t, { limits: { bodyMs: 1000 } });
+    const endless = await child.order("fetchEndless", MIB, 1000);
+    assertNames("messageBytes", endless);
+    assert.ok(endless.pulled < 20);
+    assertNames("bodyMs", await child.order("fetchEndless", 1, 1));
+    await untilEmpty(child);
+  });
+
   test("a body that is announced as too large is refused before it is sent", async (t) => {
     const child = await cappedServer(t);
     for (const length of [16 * MIB + 1, 2 ** 32 + 5, 10n ** 18n, 10n ** 19n]) {

@@ -65,7 +65,11 @@ export class HttpClient {
   async #connect() {
     const socket = await openSocket(this.url);
     let bytes = Buffer.alloc(0);
-    socket.on("close", () => this.#pending.reject(new Error("The server closed a connection")));
+    // Between requests the server may close an idle connection. Nothing is pending then.
+    socket.on("close", () => {
+      this.#socket = undefined;
+      this.#pending.reject(new Error("The server closed a connection"));
+    });
     return socket.on("data", (chunk) => {
       bytes = bytes.length > 0 ? Buffer.concat([bytes, chunk]) : chunk;
       const start = bytes.indexOf("\r\n\r\n") + 4;

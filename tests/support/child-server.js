@@ -77,6 +77,14 @@ obey(
     stats: () => ({ ...server.stats(), ...seen }),
     memory: settledMemory,
     failInstances,
+    /** Gives `server.fetch` a body of so many pieces that never ends. */
+    async fetchEndless(pieceBytes, pieces) {
+      let pulled = 0;
+      const pull = (controller) => pulled++ < pieces && controller.enqueue(new Uint8Array(pieceBytes));
+      const init = { method: "POST", body: new ReadableStream({ pull }), duplex: "half" };
+      const response = await server.fetch(new Request(url, init));
+      return { status: response.status, pulled, ...(await response.json()) };
+    },
     release() {
       for (const release of releases.splice(0)) release();
     },
