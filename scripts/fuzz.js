@@ -7,7 +7,7 @@ import { root, run, stop } from "./shell.js";
 import { configure, useToolchain } from "./toolchain.js";
 
 /** Each target in tests/fuzz, and the runs that take it a few seconds. */
-const BRIEF_RUNS = { codecs: 20_000, engine: 3000, framing: 5000, headers: 4000, uri: 3000 };
+const BRIEF_RUNS = { codecs: 20_000, engine: 4000, framing: 10_000, headers: 8000, uri: 6000 };
 const USAGE = `Usage: npm run fuzz -- [--seconds N] [${Object.keys(BRIEF_RUNS).join(" | ")}]...`;
 
 function readArguments() {
@@ -33,9 +33,15 @@ function fuzz(target, seconds, env) {
   const corpus = join("build/fuzz", seconds ? target : "brief");
   if (!seconds) rmSync(join(root, corpus), { recursive: true, force: true });
   mkdirSync(join(root, corpus), { recursive: true });
+  // Traced comparisons bring addresses into the inputs, and those differ from run to run.
   const extent = seconds
     ? [`-max_total_time=${seconds}`, "-entropic_scale_per_exec_time=1", "-print_final_stats=1"]
-    : [`-runs=${BRIEF_RUNS[/** @type {keyof typeof BRIEF_RUNS} */ (target)]}`, "-seed=1", "-verbosity=0"];
+    : [
+        `-runs=${BRIEF_RUNS[/** @type {keyof typeof BRIEF_RUNS} */ (target)]}`,
+        "-seed=1",
+        "-use_cmp=0",
+        "-verbosity=0",
+      ];
   const options = [
     "-dict=tests/fuzz/words.dict",
     "-max_len=2048",

@@ -2,6 +2,7 @@
 // further line is an operation: a letter (see `Script::perform`), a character for each of its choices, and a
 // text. `TestHost` checks all that comes out, and that nothing is held at the end.
 #include <iterator>
+#include <random>
 #include <utility>
 
 #include "codec/json.hpp"
@@ -15,6 +16,12 @@
 namespace {
 
 using keel::ChannelKind, keel::concat, keel::Id, keel::Outcome, keel::Task;
+
+std::string repeat(std::string_view text, size_t times) {
+  std::string repeated(text);
+  while (repeated.size() < text.size() * times) repeated += repeated;
+  return repeated.substr(0, text.size() * times);
+}
 
 class Line {
  public:
@@ -44,8 +51,10 @@ class Line {
   std::string text() const { return std::string(keel::utf8::valid(rest_) ? rest_ : "\uFFFD"); }
   std::string fill(std::string_view pattern) const {
     std::string filled;
-    for (const char c : pattern) filled += c == '$' ? checks::stringify(text()) : std::string(1, c);
-    return filled;
+    while (pattern.find('$') != std::string_view::npos) {
+      filled.append(keel::cut(pattern, '$')).append(checks::stringify(text()));
+    }
+    return filled.append(pattern);
   }
 
  private:
@@ -219,15 +228,15 @@ class Script {
 
   /// They may be large enough to leave in pieces, but only once, as that takes long.
   void offer_payloads(Line& line) {
-    const size_t size = line.below(256) == 9 && !std::exchange(offered_large_, true) ? 150'000 : 0;
-    std::string text = line.text();
-    std::string bytes(line.bytes());
-    while (!bytes.empty() && text.size() < size) {
-      text += text;
-      bytes += bytes.substr(0, size);
-    }
-    const std::string json = concat(
-        {text.size() % 2 == 0 ? "[" : R"({"k":)", checks::stringify(text), text.size() % 2 == 0 ? "]" : "}"});
+    const size_t size = line.below(256) == 9 && !std::exchange(offered_large_, true) ? 200'000 : 0;
+    const std::string quoted = line.fill("$");
+    const std::string_view inner = std::string_view(quoted).substr(1, quoted.size() - 2);
+    const size_t times = inner.empty() ? 1 : 1 + size / inner.size();
+    const std::string text = repeat(line.text(), times);
+    const std::string bytes = repeat(line.bytes(), times);
+    const bool object = inner.size() % 2 == 1;
+    const std::string json =
+        concat({object ? R"({"k":")" : "\"", repeat(inner, times), object ? "\"}" : "\""});
     host_.payloads = {{text}, {bytes, false}, {json}};
   }
 
@@ -351,6 +360,24 @@ class Script {
 };
 
 }  // namespace
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
+
+// Changing bytes seldom makes a new operation. So most mutations put a few in between two lines.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
+  constexpr std::string_view operations = "oTTqqqqnA[HHBxxxvrf?p?a!!dwcsseuFDt";
+  std::minstd_rand random(seed);
+  if (size == 0 || random() % 3 == 0) return LLVMFuzzerMutate(data, size, max_size);
+  std::string script(reinterpret_cast<const char*>(data), size);
+  for (size_t left = 1 + random() % 4; left > 0; --left) {
+    std::string line = {'\n', operations[random() % operations.size()]};
+    for (size_t count = random() % 5; count > 0; --count) {
+      line += static_cast<char>('0' + random() % (random() % 2 == 0 ? 3 : std::size(choices::requests)));
+    }
+    script.insert(std::min(script.find('\n', random() % script.size()), script.size()), line);
+  }
+  return script.copy(reinterpret_cast<char*>(data), max_size);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view lines(reinterpret_cast<const char*>(data), size);

@@ -27,8 +27,7 @@ constexpr Text registrations[] = {
     R"(0{"key":"a://{x}/{y}","asks":true,"descriptor":{"mimeType":"text/x","_meta":{"k":$}}})",
     R"(0{"key":"a://1/2","descriptor":{"title":$},"cache":{"ttlMs":5}})",
     R"(0{"key":"a://{+all}","descriptor":{}})",
-    R"(1{"key":"t","asks":true,"descriptor":{"description":$},"output":{"schema":{"type":"string"}},)"
-    R"("input":{"schema":{"type":"object","properties":{"a":{"type":"string","x-mcp-header":"A"}}}}})",
+    R"(1{"key":"t","asks":true,"descriptor":{"description":$},"output":{"schema":{"type":"string"}},"input":{"schema":{"type":"object","properties":{"a":{"type":"string","x-mcp-header":"A"}}}}})",
     R"(2{"key":"t","descriptor":{"description":$}})",
     R"(0{"key":$,"descriptor":{}})",
 };
@@ -37,7 +36,7 @@ struct Request {
   Text method;
   Text params;
   /// For `Mcp-Name`.
-  Text name{};
+  Text name = "none";
 };
 
 constexpr Request requests[] = {

@@ -6,8 +6,8 @@ use_headers(doctest doctest.h)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(core PUBLIC -msse4.2)
 endif()
-# Instrumenting and optimising take most of the build's time. So only the core guides the fuzzers, the tests are
-# not optimised, and the two libraries' own code (doctest_main and oracle) is not instrumented.
+# Instrumenting and optimising take most of the build's time. So only the core guides the fuzzers, only
+# what they spend their time in is optimised, and doctest's and nlohmann's own files have no sanitizers.
 if(KEEL_SANITIZE)
   target_compile_options(core PUBLIC -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(core PRIVATE -O1 -fsanitize=fuzzer-no-link)
@@ -23,6 +23,8 @@ add_library(oracle STATIC tests/native/checks/oracle.cpp)
 # What the tests and the fuzzers share.
 add_library(checks STATIC tests/native/checks/codecs.cpp tests/native/checks/framing.cpp tests/native/checks/host.cpp)
 target_link_libraries(checks PUBLIC core oracle)
+target_compile_options(checks PRIVATE -O1)
+target_compile_options(oracle PRIVATE -O1)
 
 file(GLOB test_sources CONFIGURE_DEPENDS tests/native/*_test.cpp)
 add_executable(native_tests ${test_sources})

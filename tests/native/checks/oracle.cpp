@@ -60,8 +60,8 @@ Reading read(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF") || text.find('\0') != std::string_view::npos) return {};
   Recorder recorder;
   // `Json::sax_parse` would also compile the readers of five binary formats.
-  auto input = nlohmann::detail::input_adapter(text.begin(), text.end());
-  if (nlohmann::detail::parser<Json, decltype(input)>(std::move(input)).sax_parse(&recorder)) {
+  using Input = nlohmann::detail::iterator_input_adapter<const char*>;
+  if (nlohmann::detail::parser<Json, Input>({text.data(), text.data() + text.size()}).sax_parse(&recorder)) {
     recorder.reading.verdict = Verdict::valid;
   }
   return std::move(recorder.reading);
