@@ -29,11 +29,11 @@ function readArguments() {
 function fuzz(target, seconds, env) {
   const program = join(root, "build/native", `fuzz_${target}`);
   if (!existsSync(program)) stop(`${program} is missing. \`npm run fuzz\` builds it.`);
-  // A long run goes on from the last one's corpus. A brief one starts afresh, so that it can be repeated.
+  // A long run goes on from the last one's corpus. A brief one starts from the seeds alone.
   const corpus = join("build/fuzz", seconds ? target : "brief");
   if (!seconds) rmSync(join(root, corpus), { recursive: true, force: true });
   mkdirSync(join(root, corpus), { recursive: true });
-  // Traced comparisons bring addresses into the inputs, and those differ from run to run.
+  // Traced comparisons would bring addresses into a brief run's inputs.
   const extent = seconds
     ? [`-max_total_time=${seconds}`, "-entropic_scale_per_exec_time=1", "-print_final_stats=1"]
     : [
