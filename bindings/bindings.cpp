@@ -68,6 +68,7 @@ EMSCRIPTEN_BINDINGS(keelmcp) {
   bind<&Engine::add>("add");
   bind<&Engine::remove>("remove");
   bind<&Engine::count>("count");
+  bind<&Engine::note_loss>("noteLoss");
   bind<&Engine::open>("open");
   bind<&Engine::receive>("receive");
   bind<&Engine::flush>("flush");
@@ -79,6 +80,7 @@ EMSCRIPTEN_BINDINGS(keelmcp) {
   bind<&Engine::admit>("admit");
   bind<&Engine::deny>("deny");
   bind<&Engine::hold_body>("holdBody");
+  bind<&Engine::hold_output>("holdOutput");
   bind<&Engine::keep_alive>("keepAlive");
   bind<&Engine::reply_value>("replyValue");
   bind<&Engine::reply>("reply");
@@ -97,6 +99,7 @@ EMSCRIPTEN_BINDINGS(keelmcp) {
   bind<&Engine::send_updated>("sendUpdated");
   bind<&Engine::send_list_changed>("sendListChanged");
   bind<&Engine::end_stream>("endStream");
+  bind<&Engine::share_sessions>("shareSessions");
   bind<&Engine::find_owner>("findOwner");
   bind<&Engine::read_cursor>("readCursor");
   bind<&Engine::write_cursor>("writeCursor");

@@ -5,4 +5,13 @@ addToLibrary({
   host_pull: (payload, first, window, size) => Module.host.pull(payload, first, window, size),
   host_random: (bytes, size) => Module.host.random(bytes, size),
   host_now: () => Date.now(),
+  host_abort: () => {
+    throw new WebAssembly.RuntimeError("The core has run out of memory");
+  },
 });
+
+// Only numbers cross, so embind need not bring its code for strings, views and values.
+const unused = ["bigint", "emval", "memory_view", "std_string", "std_wstring"];
+for (const type of unused) {
+  addToLibrary({ [`_embind_register_${type}`]: () => {}, [`_embind_register_${type}__deps`]: [] });
+}

@@ -8,6 +8,10 @@ void host_output(keel::Id channel, const char* bytes, size_t size, keel::Deliver
 size_t host_pull(keel::Payload payload, bool first, char* window, size_t size);
 void host_random(char* bytes, size_t size);
 double host_now();
+[[noreturn]] void host_abort();
+
+// In place of the C library's, which brings signals and timers with it.
+void abort() { host_abort(); }
 }
 
 namespace keel {

@@ -19,11 +19,12 @@ export { McpError, ToolError } from "./server/errors.js";
 
 /**
  * What differs between runtimes.
- * @typedef {object} Runtime
+ * @typedef {object} Abilities
  * @property {() => WebAssembly.Module} compile Called once, at the first use.
  * @property {(server: Server, options: ServeOptions) => Promise<object>} [serve]
  * @property {(server: Server, request: unknown, response: unknown) => void} [listener]
- * @property {boolean} [isolated] It starts many instances of a program by itself.
+ *
+ * @typedef {Abilities & import("./server/server.js").Environment} Runtime
  */
 
 /** Where the program routes requests itself. */
@@ -46,7 +47,7 @@ export function createApi(runtime) {
     /** @param {ServerOptions} options */
     createServer: (options) =>
       faceOf(
-        within("createServer", () => new Server(compiled(), options, runtime.isolated ?? false)),
+        within("createServer", () => new Server(compiled(), options, runtime)),
         runtime,
         sharedCore,
       ),
@@ -109,8 +110,6 @@ function faceOf(server, runtime, sharedCore) {
     const entry = within(`${noun} ${JSON.stringify(name)}`, () => server.add(EntryKind[noun], name, options));
     return { remove: () => server.remove(entry) };
   };
-  /** @type {Promise<void> | undefined} */
-  let closed;
 
   return {
     /** @type {(address: string, options: unknown) => unknown} */
@@ -120,8 +119,17 @@ function faceOf(server, runtime, sharedCore) {
     /** @type {(name: string, options: unknown) => unknown} */
     prompt: (name, options) => add("prompt", name, options),
     /** @param {object} source */
-    register: (source) =>
-      describedIn(source).map(([address, options]) => addResource(server, sharedCore, address, options)),
+    register(source) {
+      const handles = [];
+      try {
+        for (const [address, options] of describedIn(source))
+          handles.push(addResource(server, sharedCore, address, options));
+      } catch (error) {
+        for (const added of handles) added.remove();
+        throw error;
+      }
+      return handles;
+    },
     resourceTools() {
       const tools = resourceTools((method, params, caller) => request(server, method, params, caller));
       for (const [name, options] of Object.entries(tools)) add("tool", name, options);
@@ -142,8 +150,8 @@ function faceOf(server, runtime, sharedCore) {
         `This runtime has no stdio and cannot listen on a port. ${runtime.isolated ? "Write `export default server`, or call server.fetch(request)" : "In a worker, call server.attach(self)"}`,
       );
     },
-    /** @type {(request: Request, env?: unknown) => Promise<Response>} */
-    fetch: (request, env) => handleFetch(server, ANY_PATH, request, env),
+    /** @type {(request: Request, env?: unknown, lifetime?: object) => Promise<Response>} */
+    fetch: (request, env, lifetime) => handleFetch(server, ANY_PATH, request, env, lifetime),
     /** @type {(request: unknown, response: unknown) => void} */
     listener(request, response) {
       if (!runtime.listener) throw new Error("This runtime has no node:http. Use server.fetch(request)");
@@ -162,9 +170,6 @@ function faceOf(server, runtime, sharedCore) {
     /** @type {(name: string, args?: object, caller?: Caller) => Promise<unknown>} */
     call: (name, args, caller) => request(server, "tools/call", { name, arguments: args }, caller),
     stats: () => server.stats(),
-    close() {
-      closed ??= server.close();
-      return closed;
-    },
+    close: () => server.close(),
   };
 }

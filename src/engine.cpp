@@ -54,6 +54,11 @@ void Engine::count() {
   answer_ += "}";
 }
 
+// With a bus, the other instances know what was lost.
+void Engine::note_loss() {
+  if (!state_.settings.has_bus) state_.sessions_lost_at = static_cast<int64_t>(state_.host.now());
+}
+
 Id Engine::open(ChannelKind kind) { return open_channel(state_, kind).id; }
 
 size_t Engine::receive(Id id, Bytes bytes) {
@@ -104,6 +109,11 @@ bool Engine::hold_body(Id id, size_t bytes) {
   return channel != nullptr && keel::hold_body(state_, *channel, bytes);
 }
 
+bool Engine::hold_output(Id id, size_t bytes) {
+  Channel* channel = state_.channels.find(id);
+  return channel == nullptr || keel::hold_output(state_, *channel, bytes);
+}
+
 void Engine::keep_alive(Id id) {
   if (Channel* channel = find_open(id)) send_keep_alive(state_, *channel);
 }
@@ -118,15 +128,16 @@ inline Call* Engine::find_ending(Id id) {
 // A call whose reply could not be sent stays open, for the error that JavaScript gives instead.
 Outcome Engine::conclude(Call& call, Outcome outcome) {
   Channel& channel = *call.channel;
-  if (outcome == Outcome::done || &channel == &state_.dropped) {
-    if (outcome != Outcome::done) send_nothing(state_, addressee(call));
+  if (outcome == Outcome::done) {
     close_call(state_, call);
     settle(state_, channel);
+    return outcome;
+  }
+  if (&channel == &state_.dropped) {
+    abort_call(state_, call, "The client has gone");
     return Outcome::done;
   }
-  answer_ = outcome == Outcome::invalid
-                ? state_.out.problem()
-                : past_limit("The reply is larger", "replyBytes", channel.reply_bytes);
+  answer_ = outcome == Outcome::invalid ? state_.out.problem() : no_room(state_, addressee(call));
   return outcome;
 }
 
@@ -207,7 +218,7 @@ Outcome Engine::changed(Bytes change) {
     NamedValues named;
     const Result<uri::Values> values = named.read(owner->pattern, params);
     if (!values) return answer_with(values.problem());
-    announce_change(state_, *owner, *values);
+    announce_change(state_, *owner, *values, named.not_given());
   }
   return Outcome::done;
 }
@@ -220,8 +231,10 @@ void Engine::list_changed(EntryKind kind) {
 void Engine::catch_up() {
   for (const Id id : state_.listeners.ids()) announce_subscriptions(state_, *state_.listeners.find(id));
   list_changed(EntryKind::resource);
-  recall_sessions(state_);
+  keel::share_sessions(state_, true);
 }
+
+void Engine::share_sessions() { keel::share_sessions(state_, false); }
 
 void Engine::receive_bulletin(Bytes bulletin) { keel::receive_bulletin(state_, bulletin); }
 
@@ -235,11 +248,13 @@ size_t Engine::send_list_changed(Id id, EntryKind kind) {
   return listener != nullptr ? keel::send_list_changed(state_, *listener, kind) : 0;
 }
 
-void Engine::end_stream(Id id) {
+bool Engine::end_stream(Id id) {
   Listener* listener = state_.listeners.find(id);
-  if (listener == nullptr) return;
+  if (listener == nullptr || listener->channel == 0) return true;
+  if (listener->request_id.empty() && !state_.channels.find(listener->channel)->is_http()) return false;
   keel::end_stream(state_, *listener);
   release(state_, *listener);
+  return true;
 }
 
 void Engine::find_owner(Bytes uri) { answer_ = describe_match(state_.catalog.route(uri)); }

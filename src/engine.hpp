@@ -28,6 +28,8 @@ class Engine {
   Id add(EntryKind kind, Bytes registration);
   void remove(Id entry);
   void count();
+  /// This core replaces one that trapped.
+  void note_loss();
 
   // Channels. See channels.hpp, dispatch.hpp and http.hpp.
 
@@ -46,6 +48,7 @@ class Engine {
   Step admit(Id channel, Bytes subject);
   void deny(Id channel, Denial denial);
   bool hold_body(Id channel, size_t bytes);
+  bool hold_output(Id channel, size_t bytes);
   void keep_alive(Id channel);
 
   // A call's outcome, and what comes before it. See results.hpp, calls.hpp and questions.hpp.
@@ -71,7 +74,10 @@ class Engine {
   void receive_bulletin(Bytes bulletin);
   size_t send_updated(Id listener, Bytes uri);
   size_t send_list_changed(Id listener, EntryKind kind);
-  void end_stream(Id listener);
+  /// False for a pipe's session, whose client could not be told.
+  bool end_stream(Id listener);
+  /// For an instance that has just started.
+  void share_sessions();
 
   // Questions that change nothing. See values.hpp and cursors.hpp.
 

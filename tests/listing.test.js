@@ -143,7 +143,7 @@ describe("resources/list", () => {
     ["nothing", () => {}, /must return an array/],
     ["strings", () => ["t://1"], /needs params or a uri/],
     ["null entries", () => [null], /needs params or a uri/],
-    ["params that lack a variable", () => [{ params: {} }], /id is missing/],
+
     ["a name that is a number", () => [{ uri: "t://1", name: 1 }], /name must be a string/],
     ["the cursor that it got", () => ({ resources: [], nextCursor: "same" }), /never end/],
   ];
@@ -158,6 +158,22 @@ describe("resources/list", () => {
       }
     });
   }
+
+  test("an entry that has no URI is left out and reported, and the others are listed", async (t) => {
+    for (const filter of [undefined, () => true]) {
+      const server = testServer(t);
+      server.resource("t://{id}", {
+        read,
+        filter,
+        list: () => [{ params: { id: ".." } }, { params: { id: "a" } }],
+      });
+      assert.deepEqual((await ask(server, "resources/list")).result.resources, [
+        { uri: "t://a", name: "t://a" },
+      ]);
+      assert.equal(server.errors.length, 1);
+      assert.match(server.errors[0].error.message, /t:\/\/\{id\}/);
+    }
+  });
 
   test("templates come in one page, in order of registration", async (t) => {
     const server = testServer(t);

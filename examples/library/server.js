@@ -47,7 +47,7 @@ server.tool("find_book", {
   annotations: { readOnlyHint: true },
   run: ({ query }) => {
     const found = books.filter(({ title, author }) =>
-      `${title} ${author}`.toLowerCase().includes(query.toLowerCase()),
+      `${title} ${author}`.toLowerCase().includes(String(query).toLowerCase()),
     );
     if (found.length === 0) throw new ToolError(`No title or author contains "${query}". Try one word.`);
     return found.map(({ id, title }) => book.link({ id }, { name: title }));
@@ -76,6 +76,8 @@ Or browse it, by giving that URL to the MCP Inspector:
 
 Press Ctrl+C to stop.`);
 } catch (error) {
-  console.error(`Cannot start: ${error.message}\nSet PORT to a free port, or to 0 to have one picked.`);
+  console.error(
+    `Cannot start: ${/** @type {Error} */ (error).message}\nSet PORT to a free port, or to 0 to have one picked.`,
+  );
   process.exitCode = 1;
 }

@@ -73,7 +73,7 @@ export class Core {
 
   /**
    * Puts an argument in the inbox, for the very next call, and returns its size.
-   * @param {string | Uint8Array | Uint8Array[]} data
+   * @param {string | Uint8Array} data
    */
   put(data) {
     return typeof data === "string" ? this.#memory.putText(data) : this.#memory.putBytes(data);

@@ -66,18 +66,11 @@ export class Memory {
     return 0;
   }
 
-  /** @param {Uint8Array | Uint8Array[]} data */
-  putBytes(data) {
-    const chunks = Array.isArray(data) ? data : [data];
-    let size = 0;
-    for (const chunk of chunks) size += chunk.length;
-    if (!this.#makeRoom(size)) return 0;
-    let address = this.#inbox;
-    for (const chunk of chunks) {
-      this.#module.HEAPU8.set(chunk, address);
-      address += chunk.length;
-    }
-    return size;
+  /** @param {Uint8Array} bytes */
+  putBytes(bytes) {
+    if (!this.#makeRoom(bytes.length)) return 0;
+    this.#module.HEAPU8.set(bytes, this.#inbox);
+    return bytes.length;
   }
 
   /**

@@ -1,14 +1,17 @@
 import { createApi } from "../api.js";
 import { handleFetch } from "../transports/fetch.js";
-import { listener } from "../transports/node-http.js";
-import { serve } from "../transports/serve.js";
-import { compileWithBuffer } from "./inline.js";
+
+import { headBytes } from "../transports/serve.js";
+import { withProcess } from "./process.js";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
 
 /** @type {import("../transports/serve.js").Listen} */
 async function listen(server, endpoint, port, hostname) {
   const { Bun } = /** @type {any} */ (globalThis);
+  // Bun.serve takes this limit from node:http, for the whole process. So it is only ever raised.
+  const shared = /** @type {{ maxHeaderSize: number }} */ (process.getBuiltinModule("node:http"));
+  shared.maxHeaderSize = Math.max(shared.maxHeaderSize, headBytes(server));
   const http = Bun.serve({
     port,
     hostname,
@@ -21,7 +24,5 @@ async function listen(server, endpoint, port, hostname) {
 }
 
 export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
-  compile: compileWithBuffer,
-  serve: (server, options) => serve(server, options, listen),
-  listener,
+  ...withProcess(listen),
 });

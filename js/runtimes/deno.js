@@ -1,8 +1,7 @@
 import { createApi } from "../api.js";
 import { handleFetch } from "../transports/fetch.js";
-import { listener } from "../transports/node-http.js";
-import { serve } from "../transports/serve.js";
-import { compileWithBuffer } from "./inline.js";
+
+import { withProcess } from "./process.js";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
 
@@ -16,7 +15,5 @@ async function listen(server, endpoint, port, hostname) {
 }
 
 export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
-  compile: compileWithBuffer,
-  serve: (server, options) => serve(server, options, listen),
-  listener,
+  ...withProcess(listen),
 });

@@ -1,19 +1,22 @@
 import { createApi } from "../api.js";
-import { handleNodeRequest, listener } from "../transports/node-http.js";
-import { serve } from "../transports/serve.js";
-import { compileWithBuffer } from "./inline.js";
+
+import { handleNodeRequest, isLoopbackAddress } from "../transports/node-http.js";
+import { headBytes } from "../transports/serve.js";
+
+import { withProcess } from "./process.js";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
 
 /** @type {import("../transports/serve.js").Listen} */
 async function listen(server, endpoint, port, host) {
   // Loaded only here: a stdio server starts sooner without it.
-  const { createServer } = await import("node:http");
-  const { uriBytes } = server.limits;
+  const { createServer } = process.getBuiltinModule("node:http");
+  const NetServer = process.getBuiltinModule("node:net").Server;
+
   const http = createServer(
-    // A URI is repeated in a header, perhaps in base64. The body's time is the server's own to limit.
+    // The body's time is the server's own to limit.
     {
-      maxHeaderSize: 16 * 1024 + Math.ceil(uriBytes / 3) * 4,
+      maxHeaderSize: headBytes(server),
       requestTimeout: 0,
       headersTimeout: 60_000,
       keepAliveTimeout: 65_000,
@@ -27,19 +30,24 @@ async function listen(server, endpoint, port, host) {
   await new Promise((resolve, reject) =>
     http.once("error", reject).listen({ port, host, backlog: 4096 }, () => resolve(undefined)),
   );
+  const bound = /** @type {import("node:net").AddressInfo} */ (http.address());
+  // Any name may resolve to loopback.
+  endpoint.loopback ||= isLoopbackAddress(bound.address);
   http.removeAllListeners("error").on("error", (error) => server.report(error, { method: "http" }));
   return {
-    port: /** @type {import("node:net").AddressInfo} */ (http.address()).port,
-    stop: () => new Promise((resolve) => http.close(resolve)),
+    port: bound.port,
+    // The HTTP server's own `close` would destroy connections whose last reply is still being read.
+    stop: () => new Promise((resolve) => NetServer.prototype.close.call(http, resolve)),
     release() {
       for (const socket of sockets) socket.destroySoon();
     },
-    destroy: () => http.closeAllConnections(),
+    destroy() {
+      http.closeAllConnections();
+      http.close();
+    },
   };
 }
 
 export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
-  compile: compileWithBuffer,
-  serve: (server, options) => serve(server, options, listen),
-  listener,
+  ...withProcess(listen),
 });

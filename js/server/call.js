@@ -69,9 +69,11 @@ export class Call {
   source(uri = this.context.uri) {
     const { task, name } = this.event;
     if (this.id === 0) return { method: "notifications/resources/updated", name: undefined, uri };
+    const { entry } = this;
+    const resource = task === Task.read ? (entry?.descriptor.name ?? entry?.key) : undefined;
     return {
       method: METHODS[task],
-      name: task === Task.callTool || task === Task.getPrompt ? name : undefined,
+      name: task === Task.callTool || task === Task.getPrompt ? name : resource,
       uri,
     };
   }

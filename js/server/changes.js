@@ -1,13 +1,12 @@
-// Changes on their way to listeners, here and on other instances, and the `watch` functions that report them.
+// Changes on their way to listeners, here and on other instances.
 import { EntryKind, Outcome } from "../generated/layout.js";
 import { checkOptions } from "./options.js";
-import { andThen, attempt } from "./steps.js";
+
 import { pickValues } from "./templates.js";
 
 /** @import { NotifyOptions } from "../index.js" */
 /** @import { Entry } from "./entries.js" */
 /** @import { Server } from "./server.js" */
-/** @import { Awaitable } from "./steps.js" */
 
 /**
  * A change, as it also crosses the bus: to the resources at a `uri`, to a `template`'s members with these
@@ -45,11 +44,6 @@ export class Changes {
   /** Lists that have changed in this turn: their kinds, and entries that not everyone may hear of.
    * @type {Set<number | Entry>} */
   #lists = new Set();
-  /** @type {Map<Entry, Awaitable<unknown>>} */
-  #watching = new Map();
-  /** @type {Set<Entry>} */
-  #subscribed = new Set();
-  #listFollowed = false;
 
   /** @param {Server} server */
   constructor(server) {
@@ -100,50 +94,5 @@ export class Changes {
     const { core } = this.#server;
     core.cause = { to, entry: typeof list === "number" ? undefined : list };
     core.engine.listChanged(typeof list === "number" ? list : list.kind);
-  }
-
-  /**
-   * @param {Entry | undefined} entry Without one: the resource list.
-   * @param {boolean} followed
-   */
-  onAudience(entry, followed) {
-    if (!entry) this.#listFollowed = followed;
-    else if (followed) this.#subscribed.add(entry);
-    else this.#subscribed.delete(entry);
-    for (const each of entry ? [entry] : this.#server.catalog.ofKind(EntryKind.resource))
-      this.updateWatch(each);
-  }
-
-  /** No one listens any more. */
-  reset() {
-    this.#listFollowed = false;
-    this.#subscribed.clear();
-    for (const entry of this.#watching.keys()) this.updateWatch(entry);
-  }
-
-  /**
-   * Runs an entry's `watch` while anyone could hear of what it reports.
-   * @param {Entry} entry
-   */
-  updateWatch(entry) {
-    if (entry.id === 0) this.#subscribed.delete(entry);
-    const { watch } = entry;
-    const wanted = entry.id !== 0 && (this.#listFollowed || this.#subscribed.has(entry));
-    if (!watch || wanted === this.#watching.has(entry)) return;
-    /** @param {unknown} error */
-    const report = (error) => this.#server.report(error, { method: "watch", uri: entry.key });
-    if (wanted) {
-      // Each instance runs its own watch, so what it sees does not cross the bus.
-      const { changed, listChanged } = notifiersOf(entry, (change) => this.announce(change));
-      this.#watching.set(entry, undefined);
-      this.#watching.set(
-        entry,
-        attempt(() => watch(changed, listChanged), report),
-      );
-    } else {
-      const started = this.#watching.get(entry);
-      this.#watching.delete(entry);
-      attempt(() => andThen(started, (stop) => typeof stop === "function" && stop()), report);
-    }
   }
 }

@@ -60,9 +60,16 @@ export class Channel {
     return 0;
   }
 
-  get congested() {
-    return this.backlog > this.server.limits.backlogBytes;
+  get backlogLimit() {
+    return this.server.limits.backlogBytes;
   }
+
+  get congested() {
+    return this.backlog > this.backlogLimit;
+  }
+
+  /** Resolves once it is not congested. */
+  async caughtUp() {}
 
   /** @param {Call} call */
   accept(call) {

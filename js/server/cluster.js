@@ -5,7 +5,7 @@ import { attempt } from "./steps.js";
 /** @import { Change } from "./changes.js" */
 /** @import { Server } from "./server.js" */
 
-/** @typedef {{ change?: Change, bulletin?: string, gap?: true, bulletins?: number }} News */
+/** @typedef {{ change?: Change, bulletin?: string, gap?: true, joined?: true, bulletins?: number }} News */
 
 /** How long a reply waits for its bulletin to be published. */
 const PATIENCE_MS = 1000;
@@ -35,6 +35,7 @@ export class Cluster {
         () => attempt(() => this.#afterGap(), this.#report),
       );
     this.#unsubscribe = attempt(subscribe, this.#report);
+    Promise.resolve(this.#unsubscribe).then(() => attempt(() => this.#join(), this.#report));
   }
 
   /** @param {unknown} error */
@@ -80,6 +81,13 @@ export class Cluster {
     if (!news.gap) this.#publish({ gap: true });
   }
 
+  /** What happened elsewhere until now was not heard here. */
+  #join() {
+    if (this.#server.closed) return;
+    this.#server.core.engine.catchUp();
+    this.#publish({ joined: true });
+  }
+
   /** Messages may have been lost in both directions, so every instance treats everything as changed. */
   #afterGap() {
     if (this.#server.closed) return;
@@ -101,6 +109,8 @@ export class Cluster {
     } else if (news.bulletin) {
       this.#bulletinsHeard++;
       server.core.engine.receiveBulletin(server.core.put(news.bulletin));
+    } else if (news.joined) {
+      server.core.engine.shareSessions();
     } else if (news.gap) {
       server.core.engine.catchUp();
     }

@@ -51,7 +51,7 @@ export function bytesOf(value) {
  */
 export function hasOnly(value, keys) {
   if (typeof value !== "object" || value === null) return false;
-  for (const key in value) if (!keys.includes(key)) return false;
+  for (const key in value) if (!keys.includes(key) && value[key] !== undefined) return false;
   return true;
 }
 
@@ -67,7 +67,11 @@ const TIME_WITHOUT_ZONE = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(:\d\d(\.\d+)?)?)$/;
  */
 export function withIsoTime(fields) {
   const given = fields.annotations?.lastModified;
-  if (given === undefined || given === null || (typeof given === "string" && ISO_TIME.test(given)))
+  if (
+    given === undefined ||
+    given === null ||
+    (typeof given === "string" && ISO_TIME.test(given) && Date.parse(given) >= 0)
+  )
     return fields;
   const time = new Date(typeof given === "string" ? given.replace(TIME_WITHOUT_ZONE, "$1T$2Z") : given);
   if (Number.isNaN(time.getTime())) throw new TypeError(`annotations.lastModified is not a date: ${given}`);
@@ -96,13 +100,15 @@ export class Packer {
     return { ...contents, text: undefined, blob: this.bytes(contents.blob) };
   }
 
-  /** @param {any} given A block, or a string. */
+  /** @param {any} given A block, or a string.
+   * @returns {object | false} */
   block(given) {
     if (typeof given === "string") return { type: "text", text: this.text(given) };
     if (typeof given !== "object" || given === null) return false;
     const block = withIsoTime(given);
     if (block.type === "text") return { ...block, text: this.text(block.text) };
     if (block.type === "image" || block.type === "audio") return { ...block, data: this.bytes(block.data) };
+    if (block.type === "tool_result") return { ...block, content: block.content?.map?.(this.block, this) };
     return block.type === "resource" ? { ...block, resource: this.contents(block.resource) } : block;
   }
 
@@ -126,6 +132,7 @@ export function toJson(value, source) {
   // Whatever loses its content turns into `{}`, so most values need no second look.
   const lost = json === undefined ? value : json.includes("{}") ? findOpaque(value) : undefined;
   if (json !== undefined && lost === undefined) return json;
+  if (value === undefined) throw new TypeError(`${source} returned nothing`);
   throw new TypeError(
     `${source} returned a ${Object(lost).constructor?.name}, whose content JSON would lose. Convert it to an array, a plain object, a string or bytes`,
   );
@@ -142,7 +149,9 @@ const isOpaque = (value) =>
     Symbol.asyncIterator in value ||
     typeof value.then === "function" ||
     typeof value.arrayBuffer === "function" ||
-    value instanceof ArrayBuffer);
+    value instanceof ArrayBuffer ||
+    value instanceof RegExp ||
+    value instanceof Error);
 
 /**
  * @param {any} value Free of cycles, as it has been stringified.

@@ -1,8 +1,25 @@
 // What a handler or a rule is given. Each part is made only when it is taken.
 import { LogLevel } from "../generated/layout.js";
+import { messageOf } from "./errors.js";
 import { canRead } from "./rules.js";
 
 /** @import { Call } from "./call.js" */
+
+/**
+ * Never throws: whether a handler fails must not depend on the level that a client has set.
+ * @param {unknown} data
+ */
+function loggable(data) {
+  try {
+    return (
+      JSON.stringify(data, (_, value) =>
+        typeof value === "bigint" || value instanceof Error ? String(value) : value,
+      ) ?? "null"
+    );
+  } catch (error) {
+    return JSON.stringify(`Data that JSON cannot hold: ${messageOf(error)}`);
+  }
+}
 
 export class Context {
   #call;
@@ -80,7 +97,7 @@ export class Context {
       }
       const { core, id, mayNotify } = this.#call;
       if (!mayNotify || !core.engine.wantsLog(id, LogLevel[level])) return;
-      core.payloads = [JSON.stringify(data instanceof Error ? String(data) : data) ?? "null"];
+      core.payloads = [loggable(data)];
       core.engine.log(id, LogLevel[level]);
     };
   }

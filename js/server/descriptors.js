@@ -7,6 +7,7 @@ import { parseTemplate } from "./templates.js";
 /** @import { Core } from "../bridge/core.js" */
 /** @import { Context } from "./context.js" */
 
+const BASIC_ONLY = "this style takes {x} and {+x} only (for the other forms use server.resource)";
 const DESCRIPTOR = Symbol.for("keelmcp.descriptor");
 
 /** @typedef {{ [DESCRIPTOR]: { address: string, options: Record<string, unknown> } }} Descriptor */
@@ -27,11 +28,10 @@ export function describeResource(core, addressOption, given) {
     );
     const { [addressOption]: address, handler, complete, ...options } = given;
     if (!address) throw new TypeError(`the option ${addressOption} is missing`);
-    const { fixed, basic, face } = parseTemplate(core, address);
+    const { fixed, basic, face } = within(BASIC_ONLY, () => parseTemplate(core, address));
     if (addressOption === "uri" && !fixed)
       throw new TypeError(`${address} has variables. Use $resourceTemplate`);
-    if (!basic)
-      throw new TypeError(`${address} may have only {x} and {+x}. For the other forms use server.resource`);
+    if (!basic) throw new TypeError(`${BASIC_ONLY}: ${address}`);
 
     /** @type {(variables: object, context: Context) => unknown} */
     options.read = (variables, context) =>

@@ -1,7 +1,7 @@
 // A registered resource, tool or prompt: its functions, and what the core is told of it.
 import { EntryKind } from "../generated/layout.js";
 import { withIsoTime } from "./content.js";
-import { checkOptions } from "./options.js";
+import { checkOptions, within } from "./options.js";
 import { Schema } from "./schemas.js";
 
 /** @import { Variable } from "./templates.js" */
@@ -12,7 +12,7 @@ const SHARED = /** @type {const} */ ({
   icons: "any",
   _meta: "any",
   allow: "function",
-  scopes: "object",
+  scopes: "any",
   ask: "function",
 });
 
@@ -30,6 +30,15 @@ export const RESOURCE_OPTIONS = /** @type {const} */ ({
   cache: "object",
   allowDotSegments: "boolean",
   ...SHARED,
+});
+
+const RESOURCE_HINTS = /** @type {const} */ ({ audience: "any", priority: "any", lastModified: "any" });
+const TOOL_HINTS = /** @type {const} */ ({
+  title: "any",
+  readOnlyHint: "any",
+  destructiveHint: "any",
+  idempotentHint: "any",
+  openWorldHint: "any",
 });
 
 const OPTIONS = /** @type {const} */ ({
@@ -59,6 +68,11 @@ export class Entry {
     /** @param {string} name @param {"input" | "output"} [side] */
     const schema = (name, side) =>
       options[name] === undefined ? undefined : new Schema(options[name], name, side);
+
+    if (options.annotations)
+      within("annotations", () =>
+        checkOptions(options.annotations, kind === EntryKind.tool ? TOOL_HINTS : RESOURCE_HINTS),
+      );
 
     this.kind = kind;
     this.key = key;
@@ -93,6 +107,7 @@ export class Entry {
       key,
       descriptor: this.descriptor,
       asks: this.ask && true,
+      watched: this.watch && true,
       scopes: this.scopes,
       cache: options.cache,
       allowDotSegments: this.allowDotSegments,
@@ -116,19 +131,32 @@ export class Entry {
         throw new TypeError(`complete.${name} must be an array of strings or a function`);
       }
     }
-    if (this.kind === EntryKind.resource)
-      for (const name of this.inputSchema?.required ?? []) checkName("variables", name);
+    // Beside a variable that the schema leaves out, even an optional stranger is likely its misspelling.
+    const expected = names.every((name) => properties.includes(name))
+      ? this.inputSchema?.required
+      : properties;
+    if (this.kind === EntryKind.resource) for (const name of expected ?? []) checkName("variables", name);
+    if (this.kind === EntryKind.resource && (this.inputSchema?.type ?? "object") !== "object") {
+      throw new TypeError(
+        `variables must describe an object, such as z.object({ ${names[0] ?? "id"}: ... })`,
+      );
+    }
     if (this.fixed && this.list) throw new TypeError("list is for templates. A fixed URI is listed already");
   }
 }
 
 /**
- * A resource's `variables` never go on the wire, so they may have no JSON Schema.
+ * A resource's `variables` never go on the wire, so they may have no JSON Schema, or only part of one.
+ * The options ask Zod, ArkType and Valibot for what they can give.
  * @param {Schema | undefined} schema
  */
 function tryToDescribe(schema) {
   try {
-    return schema?.describe();
+    return schema?.describe({
+      unrepresentable: "any",
+      fallback: (/** @type {any} */ { base }) => base,
+      errorMode: "ignore",
+    });
   } catch {
     return undefined;
   }

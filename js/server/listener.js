@@ -14,10 +14,16 @@ export class Listener {
   #id;
   #call;
   #bell = new Bell();
-  /** What waits for the rules: URIs, and entries whose list has changed. @type {Set<string | Entry> | undefined} */
+  /** What waits: URIs, kinds of list, and entries whose list has changed. @type {Set<string | number | Entry> | undefined} */
   #due;
+  /** @type {Set<string | number | Entry> | undefined} */
+  #asking;
+  /** @type {(() => void)[] | undefined} */
+  #chores;
   /** Its bytes since the reader last kept up. */
   #unread = 0;
+  /** Its stream cannot be ended, so what is due waits for the reader. */
+  #lagging = false;
 
   /**
    * @param {Channel} channel
@@ -27,7 +33,7 @@ export class Listener {
     this.#id = event.handle;
     this.#call = new Call(channel, event, 0);
     // Started here, so that rules run in the async context of the listener's own request.
-    this.#consultRules();
+    this.#work();
   }
 
   stop() {
@@ -42,24 +48,54 @@ export class Listener {
     if (to && !Object.entries(to).every(([field, value]) => channel.auth?.[field] === value)) return;
     const guarded =
       event.entry === 0 ? entry : server.catalog.find(event.entry)?.guarded !== false && event.name;
-    if (!guarded) return this.#send(event.entry === 0 ? event.number : event.name);
+    const subject = guarded || (event.entry === 0 ? event.number : event.name);
+    if (guarded || this.#lagging) this.#putOff(subject);
+    else this.#send(/** @type {string | number} */ (subject));
+  }
+
+  /** @param {string | number | Entry} subject */
+  #putOff(subject) {
     this.#due ??= new Set();
-    this.#due.add(guarded);
+    this.#due.add(subject);
     this.#bell.ring();
   }
 
-  async #consultRules() {
+  /** @param {() => void} work To run in the async context of the listener's request. */
+  perform(work) {
+    this.#chores ??= [];
+    this.#chores.push(work);
+    this.#bell.ring();
+  }
+
+  async #work() {
     const call = this.#call;
     while (!call.ended) {
-      const due = this.#due;
-      this.#due = undefined;
-      if (due) await Promise.all([...due].map((subject) => this.#sendIfAllowed(subject)));
-      else await this.#bell.rung();
+      const rung = this.#bell.rung();
+      for (const chore of this.#chores?.splice(0) ?? []) chore();
+      if (this.#lagging) await call.channel.caughtUp();
+      this.#lagging = false;
+      for (const subject of this.#due ?? []) this.#consult(subject);
+      await rung;
     }
   }
 
-  /** @param {string | Entry} subject */
+  /**
+   * Each on its own, so that a rule that hangs holds up no other; and not twice at once.
+   * @param {string | number | Entry} subject
+   */
+  async #consult(subject) {
+    this.#asking ??= new Set();
+    if (this.#asking.has(subject)) return;
+    this.#asking.add(subject);
+    this.#due?.delete(subject);
+    await this.#sendIfAllowed(subject);
+    this.#asking.delete(subject);
+    if (this.#due?.has(subject)) this.#bell.ring();
+  }
+
+  /** @param {string | number | Entry} subject */
   async #sendIfAllowed(subject) {
+    if (typeof subject === "number") return this.#send(subject);
     const call = this.#call;
     try {
       if (typeof subject === "string" ? await canRead(call, subject) : await sees(call, subject)) {
@@ -72,7 +108,7 @@ export class Listener {
 
   /** @param {string | number} subject A URI, or the kind of a list. */
   #send(subject) {
-    const { core, channel, server } = this.#call;
+    const { core, channel } = this.#call;
     const size =
       typeof subject === "string"
         ? core.engine.sendUpdated(this.#id, core.put(subject))
@@ -80,6 +116,8 @@ export class Listener {
     // What is unread of its own is at most what it has sent, and at most the channel's whole backlog.
     this.#unread = Math.min(this.#unread + size, channel.backlog);
     // Dropping a notification would hide a change. Ending the stream tells the client to look again.
-    if (this.#unread > server.limits.backlogBytes) core.engine.endStream(this.#id);
+    if (this.#unread <= channel.backlogLimit || core.engine.endStream(this.#id)) return;
+    this.#lagging = true;
+    this.#bell.ring();
   }
 }

@@ -150,7 +150,9 @@ async function throughMiddleware(request, call, task, index) {
   const middleware = call.server.middleware[index];
   if (!middleware) {
     const value = await task.run(call);
-    if (value === undefined && task === read && !call.ended) throw notFound();
+    // It was cancelled, or has gone to the client with a question.
+    if (call.ended) throw new DOMException("The call has ended", "AbortError");
+    if (value === undefined && task === read) throw notFound();
     return value;
   }
   /** @type {Promise<unknown> | undefined} */
@@ -161,6 +163,8 @@ async function throughMiddleware(request, call, task, index) {
     inner.catch(() => {});
     return inner;
   });
+  if (value === undefined && !inner)
+    throw new TypeError("Middleware must call next(), return a value or throw");
   // Middleware that only watches need not return anything.
   return value === undefined ? inner : value;
 }

@@ -56,6 +56,12 @@ export function resourceTools(request) {
       },
       async run(/** @type {any} */ { uri, offset = 0, length = USUAL_LENGTH }, context) {
         const { contents } = await ask("resources/read", { uri }, context);
+        const longest = contents.reduce(
+          (/** @type {number} */ most, /** @type {any} */ { text = "" }) => Math.max(most, text.length),
+          0,
+        );
+        if (offset > longest)
+          throw new ToolError(`offset is past the end: the text has ${longest} characters`);
         return contents.flatMap((/** @type {Contents<string>} */ each) => blocksOf(each, offset, length));
       },
     },
@@ -90,13 +96,13 @@ async function listPage(ask, given, context) {
  * @returns {Block[]}
  */
 function blocksOf(contents, offset, length) {
+  // A later part leaves out the contents that have been given whole.
+  if (offset > 0 && ("blob" in contents || offset >= contents.text.length)) return [];
   if ("blob" in contents) {
     const { blob, mimeType = "" } = contents;
     return [/^image\/(png|jpeg|gif|webp)$/.test(mimeType) ? image(blob, mimeType) : embed(contents)];
   }
   const whole = contents.text;
-  if (offset > whole.length)
-    throw new ToolError(`offset is past the end: the text has ${whole.length} characters`);
   /** Never between the halves of a surrogate pair. @param {number} at */
   const boundary = (at) => ((whole.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
   const start = boundary(offset);

@@ -151,55 +151,32 @@ export function admit(call, input) {
   return andThen(gate(call, entry), (closed) => closed ?? refused ?? admitInput(call, entry, context, input));
 }
 
-/** Asks the rules of many URIs for one caller. Each owner's gate is asked once. */
-export class Visibility {
-  #call;
-  /** @type {Map<Entry, Awaitable<Refusal | undefined>>} */
-  #gates = new Map();
-
-  /** @param {Call} call */
-  constructor(call) {
-    this.#call = call;
-  }
-
-  /**
-   * @param {Entry} entry
-   * @param {Context} [context]
-   * @returns {Awaitable<boolean>}
-   */
-  passesGate(entry, context) {
-    if (!entry.guarded) return true;
-    if (!this.#gates.has(entry)) this.#gates.set(entry, gate(this.#call, entry, context));
-    return andThen(this.#gates.get(entry), (closed) => !closed);
-  }
-
-  /**
-   * Whether the caller may learn of the URI. One that nothing owns is no secret, and cannot be read either.
-   * @param {string} uri
-   * @param {boolean} [unowned] The answer for that.
-   * @returns {Awaitable<boolean>}
-   */
-  shows(uri, unowned = true) {
-    const call = this.#call;
-    const route = call.server.catalog.route(call.server.core, uri);
-    if (!route) return unowned;
-    const { entry, params, refusal } = route;
-    if (!entry.guarded) return unowned || !refusal;
-    const context = call.context.about(uri);
-    return andThen(this.passesGate(entry, context), (open) => {
-      if (!open || refusal) return false;
-      return consult(call, context, () =>
-        andThen(admitInput(call, entry, context, params), (input) => !(input instanceof Refusal)),
-      );
-    });
-  }
-}
-
 /**
+ * Whether the caller may learn of a URI, by all of its owner's rules.
  * @param {Call} call
  * @param {string} uri
+ * @param {boolean} unowned The answer for one that cannot be read by anyone, and so is no secret.
+ * @returns {Awaitable<boolean>}
  */
-export const canRead = (call, uri) => new Visibility(call).shows(uri, false);
+function passesOwner(call, uri, unowned) {
+  const route = call.server.catalog.route(call.server.core, uri);
+  if (!route) return unowned;
+  const { entry, params, refusal } = route;
+  if (!entry.guarded) return unowned || !refusal;
+  const context = call.context.about(uri);
+  return andThen(gate(call, entry, context), (closed) => {
+    if (closed || refusal) return false;
+    return consult(call, context, () =>
+      andThen(admitInput(call, entry, context, params), (input) => !(input instanceof Refusal)),
+    );
+  });
+}
+
+/** @type {(call: Call, uri: string) => Awaitable<boolean>} */
+export const canRead = (call, uri) => passesOwner(call, uri, false);
+
+/** @type {(call: Call, uri: string) => Awaitable<boolean>} */
+export const mayList = (call, uri) => passesOwner(call, uri, true);
 
 /**
  * The items that pass a test, which is asked of all at once.

@@ -1,4 +1,5 @@
 // One face for Standard Schemas and plain JSON Schema.
+import { toJson } from "./content.js";
 import { messageOf } from "./errors.js";
 import { andThen } from "./steps.js";
 
@@ -8,6 +9,9 @@ import { andThen } from "./steps.js";
 
 /** @typedef {StandardSchemaV1.Result<any>} Validated */
 
+/** As the validator spells one in a place. */
+const LONE_SURROGATE = /%ED%[AB].%../g;
+
 const DRAFTS = new Map(
   /** @type {[string, SchemaDraft][]} */ ([
     ["json-schema.org/draft/2020-12/schema", "2020-12"],
@@ -16,6 +20,28 @@ const DRAFTS = new Map(
     ["json-schema.org/draft-04/schema", "4"],
   ]),
 );
+
+/**
+ * What a library has moved into `$defs` because it has a name.
+ * @param {any} root
+ * @param {any} schema
+ */
+export function dereferenced(root, schema) {
+  const { $ref, ...own } = schema ?? {};
+  const target = typeof $ref === "string" && root.$defs?.[$ref.replace("#/$defs/", "")];
+  return target ? { ...target, ...own } : schema;
+}
+
+/**
+ * Hosts look for `properties` at the root, and follow no reference to them.
+ * @param {any} schema
+ */
+function withOwnRoot(schema) {
+  const inlined = dereferenced(schema, schema);
+  if (inlined === schema || JSON.stringify(inlined).includes(JSON.stringify(schema.$ref))) return inlined;
+  const { [schema.$ref.replace("#/$defs/", "")]: _, ...others } = schema.$defs;
+  return { ...inlined, $defs: Object.keys(others).length > 0 ? others : undefined };
+}
 
 export class Schema {
   #given;
@@ -38,9 +64,10 @@ export class Schema {
 
   /**
    * The JSON Schema, and whether a library generated it. Throws if there is none.
+   * @param {object} [libraryOptions]
    * @returns {{ schema: any, generated?: true }}
    */
-  describe() {
+  describe(libraryOptions) {
     const standard = this.#given["~standard"];
     if (!standard) return { schema: this.#given };
     if (!standard.jsonSchema) {
@@ -49,7 +76,8 @@ export class Schema {
       );
     }
     try {
-      return { schema: standard.jsonSchema[this.#side]({ target: "draft-2020-12" }), generated: true };
+      const schema = standard.jsonSchema[this.#side]({ target: "draft-2020-12", libraryOptions });
+      return { schema: withOwnRoot(schema), generated: true };
     } catch (cause) {
       throw new TypeError(`${this.#name} has no JSON Schema: ${messageOf(cause)}. Use types that JSON has`, {
         cause,
@@ -91,7 +119,7 @@ function plainValidator(given, name, side) {
   return (given) =>
     andThen(validator ?? load(), (ready) => {
       // What a program returns is checked as the client will get it, without `undefined` and `Date`.
-      const value = side === "output" ? JSON.parse(JSON.stringify(given) ?? "null") : given;
+      const value = side === "output" ? JSON.parse(toJson(given, "The tool")) : given;
       const { valid, errors } = ready.validate(value);
       if (valid) return { value };
       // Each error of a property comes with one for each object around it.
@@ -101,7 +129,7 @@ function plainValidator(given, name, side) {
       return {
         issues: innermost.map(({ error, instanceLocation }) => ({
           message: error,
-          path: decodeURI(instanceLocation).split("/").slice(1),
+          path: decodeURI(instanceLocation.replace(LONE_SURROGATE, "%EF%BF%BD")).split("/").slice(1),
         })),
       };
     });

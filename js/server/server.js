@@ -11,11 +11,19 @@ import { Listener } from "./listener.js";
 import { checkOptions } from "./options.js";
 import { attempt } from "./steps.js";
 import { parseTemplate } from "./templates.js";
+import { Watches } from "./watches.js";
 
 /** @import { CoreEvent } from "../bridge/events.js" */
 /** @import { ErrorSource, Limits, ServerOptions } from "../index.js" */
 /** @import { Change } from "./changes.js" */
 /** @import { Channel } from "./channel.js" */
+
+/**
+ * @typedef {object} Environment
+ * @property {boolean} [isolated] The runtime starts many instances of a program by itself, and timers and
+ *   sockets end with the request that made them.
+ * @property {() => (work: () => void) => void} [snapshot] Gives a way back into the present async context.
+ */
 
 const OPTIONS = /** @type {const} */ ({
   name: "string",
@@ -46,7 +54,7 @@ const AUTH_OPTIONS = /** @type {const} */ ({
 /** @type {(error: unknown, source: ErrorSource) => void} */
 function logError(error, { method, name, uri, reference }) {
   // Quoted, so that a client's text cannot forge a line of the log.
-  const subject = name ?? uri;
+  const subject = uri ?? name;
   const place = [
     method,
     subject && JSON.stringify(subject.slice(0, 200)),
@@ -73,6 +81,8 @@ export class Server {
   /** @type {Core | undefined} */
   #core;
   #compiled;
+  /** @type {Promise<void> | undefined} */
+  #closed;
   #settings;
   #onError;
   /** Each is told when a call or a channel has ended. @type {Set<() => void>} */
@@ -81,9 +91,9 @@ export class Server {
   /**
    * @param {WebAssembly.Module} compiled
    * @param {ServerOptions} options
-   * @param {boolean} isolated Whether the runtime starts many instances of a program by itself.
+   * @param {Environment} environment
    */
-  constructor(compiled, options, isolated) {
+  constructor(compiled, options, environment) {
     checkOptions(options, OPTIONS, "name");
     const {
       onError,
@@ -103,7 +113,8 @@ export class Server {
     this.name = info.name;
     this.auth = auth;
     this.secret = secret;
-    this.needsSecret = secret === undefined && (isolated || bus !== undefined);
+    this.needsSecret = secret === undefined && (environment.isolated || bus !== undefined);
+    this.watches = new Watches(this, environment);
     this.exposeErrors = exposeErrors ?? false;
     this.#onError = onError ?? logError;
     this.#compiled = compiled;
@@ -134,8 +145,20 @@ export class Server {
     if (this.closed) throw new Error("The server is closed");
     const core = this.#newCore();
     this.catalog.restore(core);
+    core.engine.noteLoss();
     if (!core.dead) this.#core = core;
     return core;
+  }
+
+  /** Why no request can be taken now, if none can. After a trap there may be no memory for a new core. */
+  get outage() {
+    if (this.closed) return "The server is closed";
+    try {
+      if (!this.core.dead) return undefined;
+    } catch (error) {
+      this.report(error, { method: "core" });
+    }
+    return "The server cannot take requests now. Try again later";
   }
 
   #newCore() {
@@ -180,7 +203,7 @@ export class Server {
 
   /** @param {Entry} entry */
   #onCatalogChanged(entry) {
-    this.changes.updateWatch(entry);
+    this.watches.update(entry);
     this.changes.listChanged(entry);
   }
 
@@ -228,6 +251,8 @@ export class Server {
         return this.#calls.get(event.handle)?.abort(event.name);
       case Event.answer:
         return this.#calls.get(event.handle)?.interview?.hear(event);
+      case Event.warning:
+        return this.report(new TypeError(event.name), this.#calls.get(event.handle)?.source() ?? {});
       case Event.session:
         channel.sessionKey ||= event.name;
         channel.handshake = event.params;
@@ -236,14 +261,17 @@ export class Server {
         return channel?.onHead(event.number, event.params);
       case Event.listen:
         return void this.listeners.set(event.handle, new Listener(channel, event));
-      case Event.unlisten:
-        this.listeners.get(event.handle)?.stop();
-        return void this.listeners.delete(event.handle);
+      case Event.unlisten: {
+        const listener = this.listeners.get(event.handle);
+        this.listeners.delete(event.handle);
+        listener?.stop();
+        return listener && this.watches.onListenerGone(listener);
+      }
       case Event.due:
         return this.listeners.get(event.handle)?.onDue(event);
       case Event.audience: {
         const entry = this.catalog.find(event.entry);
-        return entry || event.entry === 0 ? this.changes.onAudience(entry, event.number !== 0) : undefined;
+        return entry || event.entry === 0 ? this.watches.onAudience(entry, event.number !== 0) : undefined;
       }
       case Event.bulletin: {
         const published = this.cluster?.publishBulletin(event.params);
@@ -267,7 +295,7 @@ export class Server {
     this.listeners.clear();
     for (const call of open) call.abort("The server's core has stopped");
     for (const listener of listeners) listener.stop();
-    this.changes.reset();
+    this.watches.reset();
     this.report(cause, { method: "core" });
     for (const channel of [...core.outlets.values()]) /** @type {Channel} */ (channel).onTrap(cause);
   }
@@ -313,13 +341,18 @@ export class Server {
     }
   }
 
-  async close() {
+  close() {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close() {
     this.closing = true;
     await Promise.all([this.drain(this.channels), ...[...this.servings].map((serving) => serving.close())]);
     // What handlers asked of the server meanwhile has had its time too.
     this.#cutShort(this.channels);
     this.#core?.engine.abortDropped();
-    this.changes.reset();
+    this.watches.reset();
     this.closed = true;
     this.#core = undefined;
     await this.cluster?.close();

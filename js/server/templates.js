@@ -30,14 +30,23 @@ export function toParams(variables, values) {
 }
 
 /**
+ * @param {string} name
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function keptByJson(name, value) {
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new TypeError(`"${name}" is ${value}, which no URI can hold`);
+  if (Array.isArray(value)) return value.map((item) => keptByJson(name, item));
+  return typeof value === "bigint" ? String(value) : value;
+}
+
+/**
  * The template's own values among `params`, which may be a whole row, in a form that JSON keeps.
  * @param {Variable[]} variables
  * @param {any} params
  */
 export function pickValues(variables, params) {
-  /** @type {(value: unknown) => unknown} */
-  const keep = (value) =>
-    typeof value === "bigint" ? String(value) : Array.isArray(value) ? value.map(keep) : value;
   if (params !== undefined && (typeof params !== "object" || params === null)) {
     throw new TypeError(`The values must be an object, such as { ${variables[0]?.name ?? "id"}: ... }`);
   }
@@ -45,7 +54,7 @@ export function pickValues(variables, params) {
   const values = {};
   for (const { name } of variables) {
     const value = params?.[name];
-    if (typeof value !== "function") values[name] = keep(value);
+    if (typeof value !== "function") values[name] = keptByJson(name, value);
   }
   return values;
 }

@@ -7,6 +7,9 @@ import { fromWire, McpError } from "../server/errors.js";
 /** @import { Caller } from "../index.js" */
 /** @import { Server } from "../server/server.js" */
 
+const MAX_NESTING = 16;
+let nesting = 0;
+
 class Direct extends Channel {
   #resolve;
   #reject;
@@ -70,7 +73,11 @@ export function handle(server, message, caller) {
     // A handler that is finishing may still call the server.
     if (server.closing && !channel.parent) core.engine.windDown(id);
     core.engine.receive(id, core.put(message));
-    channel.startCalls();
+    nesting++;
+    // A handler that calls the server again and again must meet limits.inFlight, not the end of the stack.
+    if (nesting < MAX_NESTING) channel.startCalls();
+    else Promise.resolve().then(() => channel.startCalls());
+    nesting--;
   });
 }
 

@@ -1,6 +1,6 @@
 // One HTTP request and its response, whichever server carries them. The core decides what is answered; this
 // asks `verify`, gathers the body and keeps time.
-import { ChannelKind, Denial, INTERNAL_ERROR, Step } from "../generated/layout.js";
+import { ChannelKind, Denial, INTERNAL_ERROR, SMALL_OUTPUT, Step } from "../generated/layout.js";
 import { Channel } from "../server/channel.js";
 
 /** @import { Auth } from "../index.js" */
@@ -15,10 +15,21 @@ import { Channel } from "../server/channel.js";
  */
 
 const KEEP_ALIVE_MS = 15_000;
+const NO_BODY = new Uint8Array();
 
 /** What is answered when there is no core to answer. */
 export const withoutCore = (/** @type {string} */ message) =>
   JSON.stringify({ jsonrpc: "2.0", error: { code: INTERNAL_ERROR, message } });
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {number} size
+ */
+function enlarged(bytes, size) {
+  const larger = new Uint8Array(size);
+  larger.set(bytes);
+  return larger;
+}
 
 export class Exchange extends Channel {
   status = 200;
@@ -26,8 +37,13 @@ export class Exchange extends Channel {
   responseHeaders = undefined;
   /** Whether any of the response has been handed to the server. */
   responding = false;
-  /** @type {Uint8Array[]} */
-  #body = [];
+  /** @type {Uint8Array} */
+  #body = NO_BODY;
+  #bodySize = 0;
+  /** What the core has been told is unread, and whether the server then held too much. */
+  #unread = 0;
+  #crowded = false;
+  #ended = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer = undefined;
   /** @type {Promise<unknown> | undefined} */
@@ -66,6 +82,7 @@ export class Exchange extends Channel {
     const exchange = this;
     /** @type {Auth | undefined} */
     let auth;
+    this.limitBodyTime(Denial.unavailable);
     try {
       auth = await server.auth?.verify(token, {
         get headers() {
@@ -96,9 +113,18 @@ export class Exchange extends Channel {
   /** Calls `addBody` for each piece and then `endBody`. */
   readBody() {}
 
-  /** For a body that has not all arrived. */
-  limitBodyTime() {
-    this.#timer = setTimeout(() => this.core.engine.deny(this.id, Denial.slow), this.server.limits.bodyMs);
+  /** @param {string} advice */
+  failForUsedBody(advice) {
+    this.server.report(new TypeError(`The request's body has been read already. ${advice}`), {
+      method: "http",
+    });
+    this.onTrap();
+  }
+
+  /** @param {number} denial What to answer if the body, or `verify`, takes longer than `limits.bodyMs`. */
+  limitBodyTime(denial = Denial.slow) {
+    this.stopTimer();
+    this.#timer = setTimeout(() => this.core.engine.deny(this.id, denial), this.server.limits.bodyMs);
   }
 
   /**
@@ -107,16 +133,26 @@ export class Exchange extends Channel {
    */
   addBody(piece) {
     const held = this.core.engine.holdBody(this.id, piece.length) !== 0;
-    if (held) this.#body.push(piece);
-    else this.#body = [];
+    const size = this.#bodySize + piece.length;
+    if (!held || this.#bodySize === 0) {
+      this.#body = held ? piece : NO_BODY;
+    } else {
+      // In one buffer: kept one by one, tiny pieces would take many times their size.
+      if (size > this.#body.length) this.#body = enlarged(this.#body, 2 * size);
+      this.#body.set(piece, this.#bodySize);
+    }
+    this.#bodySize = size;
     return held;
   }
 
   endBody() {
     const { core, id } = this;
+    if (this.#ended || this.closed) return;
     this.stopTimer();
-    const size = core.put(this.#body);
-    this.#body = [];
+    const size = core.put(
+      this.#bodySize < this.#body.length ? this.#body.subarray(0, this.#bodySize) : this.#body,
+    );
+    this.#body = NO_BODY;
     core.engine.receive(id, size);
     this.startCalls();
   }
@@ -130,10 +166,12 @@ export class Exchange extends Channel {
         if (this.#msLeft() <= 0) {
           engine.windDown(this.id);
           engine.cutShort(this.id);
-        } else if (!this.closed) {
-          if (this.backlog === 0) engine.keepAlive(this.id);
-          this.keepAlive();
+        } else if (this.backlog === 0) {
+          engine.keepAlive(this.id);
         }
+        if (this.closed) return;
+        if (this.#ended) this.limitReadingTime();
+        else this.keepAlive();
       },
       Math.min(KEEP_ALIVE_MS, this.#msLeft()),
     );
@@ -175,11 +213,35 @@ export class Exchange extends Channel {
    * @param {boolean} last
    */
   #pass(pieces, last) {
-    if (this.closed) return;
+    if (this.closed || this.#ended) return;
+    this.#ended = last;
     this.respond(pieces, last);
     this.responding = true;
-    if (last) this.close();
+    this.countUnread();
+    // With much unread, it stays open and counted until that is taken.
+    if (last && this.#unread === 0) this.close();
   }
+
+  /** Output that waits for its reader counts against `limits.heldBytes`. */
+  countUnread() {
+    const { backlog } = this;
+    const unread = backlog > SMALL_OUTPUT ? backlog : 0;
+    if (unread !== this.#unread) this.#crowded = this.core.engine.holdOutput(this.id, unread) === 0;
+    this.#unread = unread;
+  }
+
+  get backlogLimit() {
+    return this.#crowded ? Math.min(SMALL_OUTPUT, super.backlogLimit) : super.backlogLimit;
+  }
+
+  /** For a complete response that waits for its reader. */
+  limitReadingTime() {
+    this.stopTimer();
+    this.#timer = setTimeout(() => this.abandon(), this.server.limits.bodyMs);
+  }
+
+  /** Drops the output that was never read. */
+  abandon() {}
 
   /**
    * Hands output to the server. If the first is not the last, the response is a stream.
@@ -191,5 +253,6 @@ export class Exchange extends Channel {
   onTrap() {
     if (!this.responding) this.onHead(500, "content-type\napplication/json\n");
     this.#pass(this.responding ? [] : [withoutCore("Internal error")], true);
+    this.close();
   }
 }

@@ -6,6 +6,8 @@ import { Exchange, withoutCore } from "./exchange.js";
 /** @import { Server } from "../server/server.js" */
 /** @import { Endpoint } from "./exchange.js" */
 
+/** @typedef {{ waitUntil?(promise: unknown): void }} Lifetime The third argument of `fetch` on workerd. */
+
 /** A body or a reply up to this size is handled in one piece. */
 const SMALL_BYTES = 64 * 1024;
 const JSON_HEADERS = { "content-type": "application/json" };
@@ -19,17 +21,24 @@ class FetchExchange extends Exchange {
   #queue = [];
   #backlog = 0;
   #complete = false;
+  #abandoned = false;
+  #watching = false;
+  #lifetime;
+  /** @type {Promise<Response> | undefined} */
+  #responded;
 
   /**
    * @param {Server} server
    * @param {Endpoint} endpoint
    * @param {Request} request
    * @param {unknown} env
+   * @param {Lifetime} [lifetime]
    */
-  constructor(server, endpoint, request, env) {
+  constructor(server, endpoint, request, env, lifetime) {
     super(server, endpoint);
     this.#request = request;
     this.env = env;
+    this.#lifetime = lifetime;
   }
 
   get backlog() {
@@ -42,32 +51,36 @@ class FetchExchange extends Exchange {
 
   async readBody() {
     const request = this.#request;
+    if (request.bodyUsed) return this.failForUsedBody("Pass server.fetch a clone() of the request");
     this.limitBodyTime();
     try {
-      if (Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BYTES) {
+      // Firefox has no `body`.
+      if (Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BYTES || !request.body) {
         if (!this.addBody(new Uint8Array(await request.arrayBuffer()))) return;
-      } else if (request.body && !(await this.#readPieces(request.body.getReader()))) {
+      } else if (!(await this.#readPieces(request.body.getReader()))) {
         return;
       }
-    } catch (error) {
-      if (
-        error instanceof TypeError &&
-        request.bodyUsed &&
-        /used|unusable|consumed|locked/i.test(error.message)
-      ) {
-        this.server.report(
-          new TypeError("The request's body has been read already. Pass server.fetch a clone()"),
-          { method: "fetch" },
-        );
-      }
+    } catch {
       return this.close();
     }
     this.endBody();
     // A request's signal is costly to make, so a handler that does not really wait gets to reply first.
     await undefined;
-    if (this.closed) return;
-    if (request.signal.aborted) this.close();
-    else request.signal.addEventListener("abort", () => this.close());
+    this.#watchClient();
+  }
+
+  #watchClient() {
+    if (this.closed || this.#watching) return;
+    this.#watching = true;
+    const { signal } = this.#request;
+    const onGone = () => {
+      this.stopTimer();
+      this.close();
+    };
+    if (signal.aborted) onGone();
+    else signal.addEventListener("abort", onGone);
+    // Without this, workerd may just stop a request whose client has gone, and its call would never end.
+    if (!this.responding) this.#lifetime?.waitUntil?.(this.#responded);
   }
 
   /** @param {ReadableStreamDefaultReader<Uint8Array>} reader */
@@ -98,19 +111,35 @@ class FetchExchange extends Exchange {
     this.#bell.ring();
   }
 
+  abandon() {
+    this.#abandoned = true;
+    this.#queue = [];
+    this.close();
+  }
+
   close() {
     super.close();
     this.#bell.ring();
   }
 
-  async response() {
+  response() {
+    this.#responded = this.#response();
+    return this.#responded;
+  }
+
+  async #response() {
     while (!this.responding && !this.closed) await this.#bell.rung();
     this.stopTimer();
     // The client has gone, or its body could not be read.
     if (!this.responding) return new Response(null, { status: 400 });
     const init = { status: this.status, headers: this.responseHeaders ?? JSON_HEADERS };
-    if (this.#complete && this.#queue.length <= 1) return new Response(this.#queue[0], init);
-    if (!this.#complete) this.keepAlive();
+    if (this.#complete && this.#queue.length <= 1) {
+      this.close();
+      return new Response(this.#queue[0], init);
+    }
+    if (this.#complete) this.limitReadingTime();
+    else this.keepAlive();
+    this.#watchClient();
     return new Response(this.#stream(), init);
   }
 
@@ -119,13 +148,17 @@ class FetchExchange extends Exchange {
     return new ReadableStream(
       {
         pull: async (controller) => {
-          while (this.#queue.length === 0 && !this.closed) await this.#bell.rung();
+          while (this.#queue.length === 0 && !this.#complete && !this.closed) await this.#bell.rung();
           if (cancelled) return;
+          if (this.#abandoned)
+            return controller.error(new Error("The response was not read within limits.bodyMs"));
           for (const piece of this.#queue.splice(0))
             controller.enqueue(typeof piece === "string" ? encoder.encode(piece) : piece);
           this.#backlog = 0;
-          if (!this.closed) return;
+          this.countUnread();
+          if (!this.#complete && !this.closed) return;
           this.stopTimer();
+          this.close();
           controller.close();
         },
         cancel: () => {
@@ -144,16 +177,16 @@ class FetchExchange extends Exchange {
  * @param {Endpoint} endpoint
  * @param {Request} request
  * @param {unknown} [env]
+ * @param {Lifetime} [lifetime]
  * @returns {Promise<Response>}
  */
-export function handleFetch(server, endpoint, request, env) {
-  if (server.closed)
-    return Promise.resolve(
-      new Response(withoutCore("The server is closed"), { status: 503, headers: JSON_HEADERS }),
-    );
+export function handleFetch(server, endpoint, request, env, lifetime) {
+  const { outage } = server;
+  if (outage)
+    return Promise.resolve(new Response(withoutCore(outage), { status: 503, headers: JSON_HEADERS }));
   let headers = "";
   for (const [name, value] of request.headers) headers += `${name}\n${value}\n`;
-  const exchange = new FetchExchange(server, endpoint, request, env);
+  const exchange = new FetchExchange(server, endpoint, request, env, lifetime);
   exchange.begin(request.method, request.url, headers);
   return exchange.response();
 }

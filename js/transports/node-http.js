@@ -1,4 +1,5 @@
 // Streamable HTTP straight on node:http, with no `Request` in between.
+import { SMALL_OUTPUT } from "../generated/layout.js";
 import { Exchange, withoutCore } from "./exchange.js";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
@@ -7,6 +8,27 @@ import { Exchange, withoutCore } from "./exchange.js";
 
 /** How long a refused client may go on sending. Closing at once would make it lose the refusal. */
 const LINGER_MS = 2000;
+
+/** @type {WeakMap<object, Set<() => void>>} */
+const queuedOn = new WeakMap();
+
+/**
+ * The response to a pipelined request waits behind others, and Node does not tell it when its socket closes.
+ * @param {import("node:net").Socket} socket
+ * @param {ServerResponse} response
+ * @param {() => void} onClose
+ */
+function whileQueued(socket, response, onClose) {
+  const queued = queuedOn.get(socket) ?? new Set();
+  if (!queuedOn.has(socket)) {
+    queuedOn.set(socket, queued);
+    socket.once("close", () => {
+      for (const close of queued) close();
+    });
+  }
+  queued.add(onClose);
+  response.once("close", () => queued.delete(onClose));
+}
 
 class NodeExchange extends Exchange {
   #request;
@@ -25,10 +47,12 @@ class NodeExchange extends Exchange {
     this.#request = request;
     this.#response = response;
     this.#parsedBody = parsedBody;
-    response.on("close", () => {
+    const onClose = () => {
       this.stopTimer();
       this.close();
-    });
+    };
+    response.on("close", onClose);
+    if (!response.socket) whileQueued(request.socket, response, onClose);
   }
 
   get backlog() {
@@ -44,19 +68,18 @@ class NodeExchange extends Exchange {
     const request = this.#request;
     if (request.readableEnded) return this.#takeParsedBody();
     this.limitBodyTime();
-    request.on("data", (piece) => this.addBody(typeof piece === "string" ? Buffer.from(piece) : piece));
-    request.on("end", () => this.endBody());
+    request
+      .resume()
+      .on("data", (piece) => this.addBody(typeof piece === "string" ? Buffer.from(piece) : piece));
+    // Through a promise, so that the handler has the async context that the listener was called in.
+    new Promise((resolve) => request.on("end", resolve)).then(() => this.endBody());
   }
 
   /** A framework has read the stream. */
   #takeParsedBody() {
     const body = this.#parsedBody;
-    if (body === undefined) {
-      const advice =
-        "The request's body has been read already, and req.body is not set. Pass the framework's own request to server.listener";
-      this.server.report(new TypeError(advice), { method: "listener" });
-      return this.onTrap();
-    }
+    if (body === undefined)
+      return this.failForUsedBody("Pass server.listener the framework's own request, whose body is set");
     const bytes =
       body instanceof Uint8Array ? body : Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
     if (this.addBody(bytes)) this.endBody();
@@ -76,7 +99,12 @@ class NodeExchange extends Exchange {
       if (last) response.end();
     }
     if (last) this.#afterResponse();
-    else if (!this.responding) this.keepAlive();
+    else if (!this.responding) this.#startStream();
+  }
+
+  #startStream() {
+    this.keepAlive();
+    this.#response.on("drain", () => this.countUnread());
   }
 
   /**
@@ -95,13 +123,17 @@ class NodeExchange extends Exchange {
     this.#response.writeHead(this.status, headers);
   }
 
+  abandon() {
+    this.#response.destroy();
+  }
+
   /** Neither a client that goes on sending nor one that never reads may hold on to the server. */
   #afterResponse() {
     const request = this.#request;
     const response = this.#response;
     this.stopTimer();
     if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
-    if (response.writableLength > 64 * 1024)
+    if (response.writableLength > SMALL_OUTPUT)
       response.setTimeout(this.server.limits.bodyMs, () => response.destroy());
   }
 }
@@ -114,8 +146,9 @@ class NodeExchange extends Exchange {
  * @param {unknown} [parsedBody]
  */
 export function handleNodeRequest(server, endpoint, request, response, parsedBody) {
-  if (server.closed) {
-    response.writeHead(503, { "content-type": "application/json" }).end(withoutCore("The server is closed"));
+  const { outage } = server;
+  if (outage) {
+    response.writeHead(503, { "content-type": "application/json" }).end(withoutCore(outage));
     return;
   }
   let headers = "";
@@ -141,6 +174,8 @@ const endpoints = new WeakMap();
  */
 export function listener(server, request, response) {
   // Fastify wraps both, and must be told that the response is not its to send.
+  if (response.raw)
+    for (const [name, value] of Object.entries(response.getHeaders())) response.raw.setHeader(name, value);
   response.hijack?.();
   const raw = request.raw ?? request;
   const httpServer = raw.socket?.server;

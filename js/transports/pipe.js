@@ -23,6 +23,7 @@ const CALLS_AT_ONCE = 32;
 export class Pipe extends Channel {
   #ends;
   #bell = new Bell();
+  #caughtUp = new Bell();
   #backlog = 0;
   #parked = 0;
   #paused = false;
@@ -54,6 +55,10 @@ export class Pipe extends Channel {
 
   get backlog() {
     return this.#backlog;
+  }
+
+  async caughtUp() {
+    if (this.congested && !this.closed) await this.#caughtUp.rung();
   }
 
   /** @param {string | Uint8Array} data */
@@ -123,6 +128,7 @@ export class Pipe extends Channel {
       this.#backlog -= size;
       if (this.#idle && this.#backlog === 0) return this.close();
       if (this.#paused) this.receive("");
+      if (!this.congested) this.#caughtUp.ring();
       if (this.waiting.length > 0) this.#bell.ring();
     });
   }
@@ -151,6 +157,7 @@ export class Pipe extends Channel {
     if (this.closed) return;
     super.close();
     clearTimeout(this.#graceTimer);
+    this.#caughtUp.ring();
     this.#bell.ring();
     this.#ends.close(this.#trap);
   }

@@ -14,13 +14,19 @@ import { serveStdio } from "./stdio.js";
  *   Promise<{ port: number, stop(): Promise<unknown>, release?(): void, destroy(): unknown }>} Listen
  */
 
-/** All that this process serves. @type {Set<{ close(): Promise<void> }>} */
-const servings = new Set();
+/**
+ * The room that a request's head needs: a URI is repeated in a header, perhaps in base64.
+ * @param {Server} server
+ */
+export const headBytes = ({ limits }) => 16 * 1024 + Math.ceil(limits.uriBytes / 3) * 4;
+
+/** All that this process serves. @type {Map<object, Server>} */
+const servings = new Map();
 
 // Calls in flight get to finish. A program with a handler of its own is left to do this itself.
 async function onTerminate() {
   if (process.listenerCount("SIGTERM") > 1) return;
-  await Promise.all([...servings].map((serving) => serving.close()));
+  await Promise.all([...servings.values()].map((server) => server.close()));
   process.exit();
 }
 
@@ -42,7 +48,7 @@ function track(server, close) {
     },
   };
   if (servings.size === 0) process.on("SIGTERM", onTerminate);
-  servings.add(serving);
+  servings.set(serving, server);
   server.servings.add(serving);
   return serving;
 }
@@ -89,7 +95,7 @@ async function serveHttp(server, { http = 0, host: given, path = "/mcp" }, liste
   // An empty host would mean every interface.
   const host = given || "127.0.0.1";
   /** @type {Endpoint} */
-  const endpoint = { path, loopback: isLoopbackAddress(host) };
+  const endpoint = { path, loopback: isLoopbackAddress(host.toLowerCase()) };
   const listening = await listen(server, endpoint, http, host);
   const { close } = track(server, async () => {
     endpoint.closing = true;

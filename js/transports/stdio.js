@@ -5,6 +5,8 @@ import { Pipe } from "./pipe.js";
 /** @import { Server } from "../server/server.js" */
 
 let taken = false;
+/** @type {typeof process.stdout.write | undefined} */
+let writeMessage;
 
 /**
  * @param {Server} server
@@ -14,7 +16,8 @@ export function serveStdio(server, onGone) {
   if (taken)
     throw new Error("stdio is being served already. Call serve() once, and use serve({ http }) for more");
   const { stdin, stdout } = process;
-  const write = stdout.write.bind(stdout);
+  writeMessage ??= divertOutput();
+  const write = writeMessage;
   let gone = false;
 
   /** @param {Uint8Array} chunk */
@@ -38,33 +41,29 @@ export function serveStdio(server, onGone) {
     defer: setImmediate,
     close(trap) {
       stdin.off("data", onData).off("end", onEnd).pause();
-      restoreOutput();
       taken = false;
       if (gone || trap !== undefined) onGone(trap !== undefined);
     },
   });
   taken = true;
-  const restoreOutput = divertOutput();
+
   stdin.on("data", onData).on("end", onEnd).on("error", onEnd).resume();
   stdout.on("error", onBroken);
   return pipe.serving();
 }
 
-/** Sends what the program prints to stderr, where it cannot corrupt a message. Returns how to undo that. */
+/**
+ * Sends what the program prints to stderr, where it cannot corrupt a message. For good, as the client reads
+ * stdout until the process ends. Returns the real `write`.
+ */
 function divertOutput() {
-  const { stdout } = process;
-  const { write } = stdout;
-  const { log, info, debug, dir, table } = console;
-  stdout.write = (/** @type {any[]} */ ...args) => Reflect.apply(process.stderr.write, process.stderr, args);
-  // Node's console writes through `process.stdout`. Deno's and Bun's do not.
-  const native = "Deno" in globalThis || "Bun" in globalThis;
-  if (native)
-    Object.assign(
-      console,
-      Object.fromEntries(["log", "info", "debug", "dir", "table"].map((name) => [name, console.error])),
-    );
-  return () => {
-    stdout.write = write;
-    if (native) Object.assign(console, { log, info, debug, dir, table });
-  };
+  const { stdout, stderr } = process;
+  const write = stdout.write.bind(stdout);
+  // A client that has closed stderr still wants its replies.
+  stderr.on("error", () => {});
+  stdout.write = stderr.write.bind(stderr);
+  // Deno's and Bun's own consoles do not write through `process.stdout`.
+  const { Console } = process.getBuiltinModule("node:console");
+  if ("Deno" in globalThis || "Bun" in globalThis) Object.assign(console, new Console(stderr));
+  return write;
 }

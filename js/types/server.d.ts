@@ -106,11 +106,11 @@ export interface Server<A extends Auth = Auth> {
 
   /** Serves Streamable HTTP, and resolves once it listens. */
   serve(options: ServeOptions & { http: number }): Promise<HttpServing>;
-  /** Serves stdio, unless `http` is set. On stdio, `console` writes to stderr until it is closed. */
+  /** Serves stdio, unless `http` is set. On stdio, `console` writes to stderr from then on. */
   serve(options?: ServeOptions): Promise<Serving>;
 
   /** Answers one HTTP request, at any path. It needs no `this`. `env` becomes `context.env`. */
-  readonly fetch: (request: WebRequest, env?: unknown) => Promise<WebResponse>;
+  readonly fetch: (request: WebRequest, env?: unknown, lifetime?: unknown) => Promise<WebResponse>;
 
   /** Answers one request of `node:http`, Express or Fastify. It needs no `this`. */
   readonly listener: (request: NodeRequest, response: NodeResponse) => void;

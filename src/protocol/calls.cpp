@@ -1,5 +1,7 @@
 #include "protocol/calls.hpp"
 
+#include <utility>
+
 #include "codec/json.hpp"
 #include "protocol/message.hpp"
 #include "protocol/questions.hpp"
@@ -42,6 +44,7 @@ void close_call(State& state, Call& call) {
   if (call.channel->pipe == nullptr) --state.shared_in_flight;
   for (Buffer* buffer : {&call.request_id, &call.uri, &call.progress_token, &call.capabilities})
     buffer->reset(kept_bytes);
+  state.held_bytes -= std::exchange(call.held_bytes, 0);
   call.entry.reset();
   call.progress.reset();
   call.log_level.reset();
@@ -62,6 +65,7 @@ void abort_call(State& state, Call& call, std::string_view why, const Error* err
 }
 
 void drop_call(State& state, Call& call) {
+  call.held_bytes = std::exchange(call.channel->held_bytes, 0);
   unlink(call);
   link(call, state.dropped);
 }

@@ -37,6 +37,7 @@ struct Entry {
   bool mime_type_is_json = false;
   std::string cache_hints{no_caching};
   size_t subscribers = 0;
+  bool watched = false;
 
   // Of a tool.
   std::vector<MirroredArgument> mirrored;

@@ -1,6 +1,5 @@
 #include "protocol/channels.hpp"
 
-#include "codec/json.hpp"
 #include "protocol/calls.hpp"
 #include "protocol/dispatch.hpp"
 #include "protocol/listeners.hpp"
@@ -36,16 +35,8 @@ void wind_down(State& state, Channel& channel) {
 void cut_short(State& state, Channel& channel) {
   const Error error = shutting_down();
   while (channel.calls != nullptr) abort_call(state, *channel.calls, error.message, &error);
-  if (channel.pipe == nullptr) {
-    if (!channel.finished) send_error(state, {channel, newest_handshake}, error);
-    return;
-  }
-  for (const std::string& request : channel.pipe->parked) {
-    const std::string_view id = json::member({request}, "id").text;
-    if (channel.pipe->parked_ids.contains(id_key(id)))
-      send_error(state, {channel, newest_handshake, id}, error);
-  }
-  channel.pipe->parked.clear();
+  channel.out_of_time = true;
+  if (channel.pipe == nullptr && !channel.finished) send_error(state, {channel, newest_handshake}, error);
   settle(state, channel);
 }
 
@@ -64,7 +55,7 @@ void close_channel(State& state, Channel& channel) {
   if (channel.pipe != nullptr) {
     if (Listener* own = state.listeners.find(channel.pipe->session.listener)) remove_listener(state, *own);
   }
-  state.held_bytes -= channel.held_bytes;
+  state.held_bytes -= channel.held_bytes + channel.head_bytes + channel.unread_bytes;
   state.channels.remove(channel.id);
 }
 

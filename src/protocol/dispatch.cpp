@@ -1,6 +1,5 @@
 #include "protocol/dispatch.hpp"
 
-#include "codec/escape.hpp"
 #include "codec/json.hpp"
 #include "codec/utf8.hpp"
 #include "protocol/calls.hpp"
@@ -85,14 +84,7 @@ std::optional<Error> check_stateless(const Message& message, const Method* metho
   std::string storage;
   const std::string_view version = message.version.characters(storage);
   const std::optional<Revision> revision = find_revision(version, feature::stateless);
-  if (!revision) {
-    const bool older = find_revision(version, feature::handshake).has_value();
-    return Error{unsupported_version,
-                 older ? "Unsupported protocol version in _meta: that one starts with initialize"
-                       : "Unsupported protocol version",
-                 concat({R"({"supported":)", supported_versions(), R"(,"requested":)",
-                         json::quote(excerpt(version)), "}"})};
-  }
+  if (!revision) return unsupported(version);
   from.revision = *revision;
   return {};
 }
@@ -105,11 +97,10 @@ void park(const Request& request) {
   if (request.from.batch != 0 || channel.held_bytes + text.size() > limits.message_bytes) {
     return request.refuse(busy("More calls are in flight", "inFlight", limits.pipe_in_flight));
   }
-  if (!state.hold(text.size()))
-    return request.refuse(busy("The server holds more", "heldBytes", limits.held_bytes));
+  if (!state.hold(text.size())) return request.refuse(holds_too_much(state));
   channel.held_bytes += text.size();
   channel.pipe->parked.emplace_back(text);
-  ++channel.pipe->parked_ids[id_key(request.from.id)];
+  ++channel.pipe->parked_due[id_key(request.from.id)];
 }
 
 // Whether the request may become a call now. If not, it has been parked or refused.
@@ -129,19 +120,24 @@ bool has_room(const Request& request) {
   return false;
 }
 
+bool count_down(Index& counts, const std::string& key) {
+  const auto count = counts.find(key);
+  if (count == counts.end()) return false;
+  if (--count->second == 0) counts.erase(count);
+  return true;
+}
+
 // False if the request was cancelled while it was parked.
 bool leave_parking(Pipe& pipe, std::string_view id) {
-  const auto count = pipe.parked_ids.find(id_key(id));
-  if (count == pipe.parked_ids.end()) return false;
-  if (--count->second == 0) pipe.parked_ids.erase(count);
-  return true;
+  const std::string key = id_key(id);
+  return !count_down(pipe.parked_cancelled, key) && count_down(pipe.parked_due, key);
 }
 
 void receive_request(Request& request, std::string_view name, bool was_parked) {
   const Message& message = request.message;
   Channel& channel = request.channel();
   if (was_parked && !leave_parking(*channel.pipe, message.id.text)) return;
-  if (channel.winding_down && !was_parked) return request.refuse(shutting_down());
+  if (channel.out_of_time || (channel.winding_down && !was_parked)) return request.refuse(shutting_down());
 
   const Method* method = find_method(name);
   if (!message.version.absent() || has_stateless_header(channel)) {
@@ -162,6 +158,7 @@ void receive_request(Request& request, std::string_view name, bool was_parked) {
 // A notification or a response. It gets no reply, and one that the server has no use for is ignored.
 void receive_notice(State& state, const Message& message, Addressee from, std::string_view method) {
   from.id = {};
+  if (const auto error = check_version_header(from.channel.head)) return send_error(state, from, *error);
   if (from.channel.is_http() && !has_stateless_header(from.channel) && !join_session(state, from)) return;
   if (method == "notifications/cancelled") {
     const auto [id, reason] = json::pick(message.params, "requestId", "reason");
@@ -231,7 +228,8 @@ void receive_message(State& state, const Source& source, std::string_view text) 
   if (message.method.absent() && !(message.result.absent() && message.error.absent())) {
     return receive_notice(state, message, request.from, {});
   }
-  if (is_request_id(message.id)) request.from.id = message.id.text;
+  std::string escaped_id;
+  if (is_request_id(message.id)) request.from.id = echo(message.id, escaped_id);
   if (const auto error = check_envelope(message)) return request.refuse(*error);
 
   std::string storage;

@@ -31,7 +31,7 @@ class Host {
   /// Copies a payload's next piece, or its `first`. A string comes as whole UTF-8 characters.
   virtual Piece pull(Payload payload, bool first, std::span<char> window) = 0;
   virtual void random(std::span<char> bytes) = 0;
-  /// Milliseconds, from any origin.
+  /// Milliseconds since 1970.
   virtual double now() = 0;
 
  protected:

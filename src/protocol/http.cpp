@@ -5,6 +5,7 @@
 
 #include "codec/json.hpp"
 #include "protocol/calls.hpp"
+#include "protocol/mirrors.hpp"
 #include "protocol/sessions.hpp"
 
 namespace keel {
@@ -98,7 +99,7 @@ Step admit_post(State& state, Channel& channel) {
   if (head.content_encoding && !equal_ignoring_case(*head.content_encoding, "identity")) {
     return refuse(state, channel, 415, "The body must not be compressed: send it without Content-Encoding");
   }
-  const int64_t length = json::integer(head.content_length.value_or("0")).value_or(0);
+  const int64_t length = json::integer(head.content_length.value_or("0")).value_or(INT64_MAX);
   return std::cmp_greater(length, state.settings.limits.message_bytes) ? refuse_large(state, channel)
                                                                        : Step::body;
 }
@@ -107,6 +108,7 @@ Step admit_post(State& state, Channel& channel) {
 Step admit_in_session(State& state, Channel& channel) {
   const Head& head = channel.head;
   const bool stateless = head.version && !find_revision(*head.version, feature::handshake);
+  if (const auto error = check_version_header(head)) return refuse(state, channel, *error);
   if ((head.method != "GET" && head.method != "DELETE") || !head.session || stateless) {
     add_header(channel, "allow", head.session && !stateless ? http_methods : "POST, OPTIONS");
     return refuse(state, channel, 405,
@@ -141,6 +143,10 @@ Step receive_head(State& state, Channel& channel, std::string_view lines, bool b
                           " is not allowed. Add it to the server's hosts"}));
   }
   if (head.origin) allow_cross_origin(channel, *head.origin);
+  if (constexpr size_t usual_head = 4 * kib; lines.size() > usual_head) {
+    if (!state.hold(lines.size())) return refuse(state, channel, holds_too_much(state));
+    channel.head_bytes = lines.size();
+  }
   // A browser sends no credentials with its preflight.
   if (head.method == "OPTIONS") return answer_preflight(state, channel);
   if (asks_for_metadata(settings, head)) {
@@ -180,14 +186,22 @@ void deny(State& state, Channel& channel, Denial denial) {
 
 bool hold_body(State& state, Channel& channel, size_t bytes) {
   const Limits& limits = state.settings.limits;
+  while (state.dropped.calls != nullptr && state.held_bytes + bytes > limits.held_bytes) {
+    abort_call(state, *state.dropped.calls, "The client has gone");
+  }
   if (bytes > limits.message_bytes - channel.held_bytes) {
     refuse_large(state, channel);
   } else if (state.hold(bytes)) {
     channel.held_bytes += bytes;
   } else {
-    refuse(state, channel, busy("The server holds more", "heldBytes", limits.held_bytes));
+    refuse(state, channel, holds_too_much(state));
   }
   return !channel.finished;
+}
+
+bool hold_output(State& state, Channel& channel, size_t bytes) {
+  state.held_bytes = state.held_bytes - std::exchange(channel.unread_bytes, bytes) + bytes;
+  return state.held_bytes <= state.settings.limits.held_bytes;
 }
 
 int ask_for_step_up(const State& state, Channel& channel, json::View scopes) {

@@ -50,6 +50,7 @@ enum class Event {
   due,       // handle: a listener that may be told of text `name`, a URI of `entry`; or of the list `number`.
   audience,  // number: whether `entry` has subscribers; with entry 0, whether the resource list has.
   bulletin,  // Text `params`, for the other instances.
+  warning,   // handle: a call. Text `name`: a mistake of the program's that did not fail it.
   idle,      // A channel that is winding down has no calls left.
 };
 
@@ -89,6 +90,8 @@ enum class TemplateQuery { describe, match, expand, spell };
 
 constexpr int max_completions = 100;
 constexpr int max_page_entries = 2000;
+/// Output of up to so many bytes is not worth counting against `limits.heldBytes`.
+constexpr int small_output = 65536;
 
 constexpr int parse_error = -32700;
 constexpr int invalid_request = -32600;

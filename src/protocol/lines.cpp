@@ -30,14 +30,26 @@ void IdFinder::feed(std::string_view piece) {
     } else if ((c == '}' || c == ']') && depth_ > 0) {
       --depth_;
     }
-    if (depth_ == 1 && member_.size() < longest_member) member_ += c;
+    const bool spare =
+        !in_string_ && trim({&c, 1}).empty() && (member_.empty() || trim({&member_.back(), 1}).empty());
+    if (depth_ == 1 && !spare && member_.size() < longest_member) member_ += c;
   }
 }
 
 void IdFinder::end_member() {
-  const std::string object = concat({"{", member_, "}"});
-  const json::View id = json::member(json::parse(object), "id");
-  if (is_request_id(id)) id_ = id.text;
+  // Only a member that begins as "id" can is worth a scan.
+  const std::string_view member = trim(member_);
+  if (member.size() >= 6 && member[0] == '"' && (member[1] == 'i' || member[1] == '\\')) {
+    json::Scanner scanner(member);
+    const json::View key = scanner.value();
+    std::string_view rest = trim(member.substr(key.text.size()));
+    if (key.is_string() && key.str() == "id" && cut(rest, ':').empty()) {
+      if (const json::View id = json::parse(rest); is_request_id(id)) {
+        std::string storage;
+        id_ = echo(id, storage);
+      }
+    }
+  }
   member_.clear();
 }
 

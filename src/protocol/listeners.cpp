@@ -105,9 +105,9 @@ void listen(const Request& request) {
   Listener& listener = state.listeners.add();
   listener.request_id = request.from.id;
   std::string honoured;
-  if (!read_filter(request, filter, listener, honoured) || !acknowledge(request, honoured))
-    return remove_listener(state, listener);
+  if (!read_filter(request, filter, listener, honoured)) return remove_listener(state, listener);
   attach(state, listener, request.from, request.message.meta);
+  if (!acknowledge(request, honoured)) remove_listener(state, listener);
 }
 
 bool has_room_for_stream(State& state, const Addressee& from) {

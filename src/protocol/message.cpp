@@ -2,8 +2,10 @@
 
 #include <span>
 
+#include "codec/escape.hpp"
 #include "codec/json.hpp"
 #include "codec/text.hpp"
+#include "codec/utf8.hpp"
 
 namespace keel {
 namespace {
@@ -89,6 +91,11 @@ bool is_request_id(json::View id) {
     }
   }
   return true;
+}
+
+std::string_view echo(json::View id, std::string& storage) {
+  if (!id.is_string() || utf8::is_ascii(id.text)) return id.text;
+  return storage = json::quote(id.str());
 }
 
 std::string id_key(std::string_view id) {

@@ -29,6 +29,9 @@ json::Fault scan_message(std::string_view text, size_t max_depth, Message& messa
 /// A string or a whole number, and not too long.
 bool is_request_id(json::View id);
 
+/// An id or a token as it goes back: byte for byte, unless it may hold a raw line separator.
+std::string_view echo(json::View id, std::string& storage);
+
 /// A form in which equal ids are equal, however they were escaped.
 std::string id_key(std::string_view id);
 bool same_id(std::string_view a, std::string_view b);

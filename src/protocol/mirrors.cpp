@@ -1,5 +1,6 @@
 #include "protocol/mirrors.hpp"
 
+#include "codec/escape.hpp"
 #include "codec/json.hpp"
 
 namespace keel {
@@ -30,6 +31,19 @@ bool mirrors(const Header& header, json::View body) {
 }
 
 }  // namespace
+
+Error unsupported(std::string_view version) {
+  const bool older = find_revision(version, feature::handshake).has_value();
+  return {unsupported_version,
+          concat({"Unsupported protocol version", older ? " in _meta: that one starts with initialize" : ""}),
+          concat({R"({"supported":)", supported_versions(), R"(,"requested":)", json::quote(excerpt(version)),
+                  "}"})};
+}
+
+std::optional<Error> check_version_header(const Head& head) {
+  if (head.version && !find_revision(*head.version, feature::always)) return unsupported(*head.version);
+  return {};
+}
 
 std::optional<Error> check_standard_mirrors(const Head& head, const Message& message, json::View name) {
   if (!spells(head.version, message.version))

@@ -6,6 +6,11 @@
 
 namespace keel {
 
+Error unsupported(std::string_view version);
+
+/// For what has no `_meta` to compare it with: the header must name some revision.
+std::optional<Error> check_version_header(const Head& head);
+
 /// The version, the method and, if the method has one, the `name`.
 std::optional<Error> check_standard_mirrors(const Head& head, const Message& message, json::View name);
 

@@ -4,6 +4,7 @@
 
 #include "codec/escape.hpp"
 #include "protocol/calls.hpp"
+#include "protocol/session_id.hpp"
 #include "protocol/shapes.hpp"
 
 namespace keel {
@@ -41,11 +42,34 @@ std::string_view lacking(const Call& call, Question question, json::View params)
              : R"({"sampling":{"tools":{}}})";
 }
 
-bool is_flat(json::View field, Revision revision) {
-  const auto [type_name, choices, items, values] = json::pick(field, "type", "oneOf", "items", "enum");
+// A field's choices, however its schema lists them: as `const`, or as `oneOf` or `anyOf` of those.
+struct Choices {
+  std::string values;
+  /// JSON, if each has a title.
+  std::string titled;
+  bool valid = true;
+};
+
+Choices choices_of(json::View field) {
+  const auto [only, one_of, any_of] = json::pick(field, "const", "oneOf", "anyOf");
+  if (only.is_string()) return {std::string(only.text), {}};
+  const json::View list = one_of.absent() ? any_of : one_of;
+  Choices choices{{}, std::string(list.text)};
+  for (json::Items each(list); each.next();) {
+    const auto [value, title] = json::pick(each.value, "const", "title");
+    choices.values += concat({choices.values.empty() ? "" : ",", value.text});
+    choices.valid = choices.valid && value.is_string();
+    if (!title.is_string()) choices.titled.clear();
+  }
+  return choices;
+}
+
+bool is_flat(json::View field, const Choices& choices, Revision revision) {
+  const auto [type_name, items, values] = json::pick(field, "type", "items", "enum");
   const std::string type = type_name.str();
-  if (type == "number" || type == "integer" || type == "boolean") return values.absent() && choices.absent();
-  if (type == "string") return choices.absent() || has(revision, feature::rich_forms);
+  if (!choices.valid) return false;
+  if (type == "string" || (type.empty() && !choices.values.empty())) return true;
+  if (type == "number" || type == "integer" || type == "boolean") return values.absent();
   const auto [listed, titled] = json::pick(items, "enum", "anyOf");
   return type == "array" && has(revision, feature::rich_forms) &&
          (listed.is_array() ? json::holds_only_strings(listed) : titled.is_array());
@@ -53,13 +77,23 @@ bool is_flat(json::View field, Revision revision) {
 
 // Keywords that a form cannot show are left out. The answer is still checked against the whole schema.
 void write_form_field(Writer& out, std::string_view name, json::View field, Revision revision) {
-  if (!is_flat(field, revision)) {
+  const Choices choices = choices_of(field);
+  if (!is_flat(field, choices, revision)) {
     return out.refuse(concat({"the field \"", name, "\" cannot be in a form of revision ", name_of(revision),
                               ". Make it a string, a number, a boolean or an enum of strings",
                               has(revision, feature::rich_forms) ? ", or an array of such an enum" : ""}));
   }
-  write_fields(out.string(name).raw(":{"), Shape::form_field, field, revision, true);
-  const std::string format = json::member(field, "format").str();
+  const auto [type, format_name, preset] = json::pick(field, "type", "format", "default");
+  out.string(name).raw(R"(:{"type":)").raw(type.absent() ? R"("string")" : type.text);
+  write_fields(out, Shape::form_field, field, revision, false);
+  if (!choices.titled.empty() && has(revision, feature::rich_forms)) {
+    out.raw(R"(,"oneOf":)").json(choices.titled);
+  } else if (!choices.values.empty() && json::member(field, "enum").absent()) {
+    out.raw(R"(,"enum":[)").json(choices.values).raw("]");
+  }
+  if (!preset.unset() && (preset.is_boolean() || has(revision, feature::rich_forms)))
+    out.raw(R"(,"default":)").json(preset.text);
+  const std::string format = format_name.str();
   if (format == "email" || format == "uri" || format == "date" || format == "date-time")
     out.raw(R"(,"format":)").string(format);
   out.raw("}");
@@ -189,16 +223,6 @@ void withdraw_questions(State& state, Call& call) {
     end_notice(state, *call.channel);
   }
   call.questions.clear();
-}
-
-std::string random_hex(Host& host) {
-  std::array<char, 16> bytes{};
-  host.random(bytes);
-  std::string hex;
-  for (const char byte : bytes) {
-    for (const int shift : {4, 0}) hex += "0123456789abcdef"[static_cast<unsigned char>(byte) >> shift & 15];
-  }
-  return hex;
 }
 
 }  // namespace keel

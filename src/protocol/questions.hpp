@@ -26,6 +26,4 @@ bool take_answer(State& state, const Channel* pipe, std::string_view session_key
 /// Tells the client to drop the questions that it has not answered.
 void withdraw_questions(State& state, Call& call);
 
-std::string random_hex(Host& host);
-
 }  // namespace keel

@@ -33,8 +33,8 @@ std::string read_cache(const Document& cache, Entry& entry) {
   const Document& ttl = field(cache, "ttlMs");
   const Document& scope = field(cache, "scope");
   const bool shared = characters(scope) == "public";
-  if (!cache.is_object() || cache.size() != size_t{!ttl.is_null()} + size_t{!scope.is_null()} ||
-      !(ttl.is_null() || ttl.is_number_unsigned()) ||
+  if (!cache.is_object() || members(cache).size() != size_t{!ttl.is_null()} + size_t{!scope.is_null()} ||
+      !(ttl.is_null() || count_of(ttl) >= 0) ||
       !(scope.is_null() || shared || characters(scope) == "private")) {
     return R"(cache must be { ttlMs: a whole number from 0, scope: "private" or "public" })";
   }
@@ -52,11 +52,12 @@ std::string read_resource(Host& host, const Document& given, Document& descripto
   Result<uri::Template> pattern = uri::Template::parse(entry.name);
   if (!pattern) return pattern.problem().message;
   entry.pattern = std::move(*pattern);
+  entry.watched = !field(given, "watched").is_null();
   entry.allow_dot_segments = !field(given, "allowDotSegments").is_null();
 
   const bool fixed = entry.pattern.fixed();
-  set(descriptor, fixed ? "uri" : "uriTemplate", entry.name);
-  if (field(descriptor, "name").is_null()) set(descriptor, "name", entry.name);
+  set(descriptor, fixed ? "uri" : "uriTemplate", string_value(entry.name));
+  if (field(descriptor, "name").is_null()) set(descriptor, "name", string_value(entry.name));
   std::string problem =
       describe(host, entry, fixed ? Shape::resource : Shape::resource_template, descriptor, feature::always);
   if (!problem.empty()) return problem;
@@ -80,7 +81,9 @@ std::string read_tool(Host& host, const Document& given, Document& descriptor, E
   entry.mirrored = std::move(*mirrored);
   set(descriptor, "inputSchema", std::move(*input));
 
-  Document& output = set(descriptor, "outputSchema", output_schema(field(given, "output")));
+  Result<Document> carried = output_schema(field(given, "output"));
+  if (!carried) return carried.problem().message;
+  Document& output = set(descriptor, "outputSchema", std::move(*carried));
   std::string problem = describe(host, entry, Shape::tool, descriptor, feature::always);
   entry.wraps_output = !output.is_null() && !describes_object(output);
   if (!problem.empty() || !entry.wraps_output) return problem;
@@ -101,7 +104,7 @@ std::string read_prompt(Host& host, const Document& given, Document& descriptor,
 
 bool are_scopes(const Document& scopes) {
   if (!scopes.is_array()) return scopes.is_null();
-  return std::ranges::all_of(scopes.get_ref<const Document::array_t&>(),
+  return std::ranges::all_of(items(scopes),
                              [](const Document& scope) { return is_scope(characters(scope)); });
 }
 
@@ -119,7 +122,7 @@ Result<Entry> read_registration(Host& host, EntryKind kind, std::string_view reg
     return Problem{"the first argument must be a string that is not empty"};
   if (!are_scopes(field(*given, "scopes")))
     return Problem{"scopes must be an array of scopes, each without spaces or quotes"};
-  if (kind != EntryKind::resource) set(descriptor, "name", entry.name);
+  if (kind != EntryKind::resource) set(descriptor, "name", string_value(entry.name));
 
   const auto read = kind == EntryKind::resource ? read_resource
                     : kind == EntryKind::tool   ? read_tool

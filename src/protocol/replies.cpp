@@ -38,6 +38,8 @@ void end_message(State& state, Channel& channel, bool as_event, int status, bool
   if (channel.finished) {
     out.discard();
   } else if (channel.has_lines()) {
+    // Events first: a watch must have started before its subscription is acknowledged.
+    state.events.flush();
     out.raw("\n").hold();
   } else {
     if (as_event) {
@@ -66,12 +68,20 @@ void settle_batch_member(State& state, const Addressee& to) {
   state.batches.remove(to.batch);
 }
 
-// The room that a reply has. A batch's replies share one reply's room, and are held until the last.
-size_t room_for(const State& state, const Addressee& to) {
+size_t left_of(size_t limit, size_t used) { return limit > used ? limit - used : 0; }
+
+// A batch's replies share one reply's room.
+size_t room_by_size(const State& state, const Addressee& to) {
   if (to.batch == 0) return to.channel.reply_bytes;
-  const auto left = [](size_t limit, size_t used) { return limit > used ? limit - used : 0; };
-  return std::min(left(to.channel.reply_bytes, state.batches.find(to.batch)->replies.size() + 3),
-                  left(state.settings.limits.held_bytes, state.held_bytes));
+  return left_of(to.channel.reply_bytes, state.batches.find(to.batch)->replies.size() + 3);
+}
+
+// A batch's replies are held until the last, and an HTTP reply until it is read. A small one always goes.
+size_t room_for(const State& state, const Addressee& to) {
+  const size_t room = room_by_size(state, to);
+  if (to.batch == 0 && !to.channel.is_http()) return room;
+  const size_t free = left_of(state.settings.limits.held_bytes, state.held_bytes);
+  return std::min(room, to.batch != 0 ? free : free > 0 ? room : small_output);
 }
 
 Writer& begin_reply(State& state, const Addressee& to, int status, size_t limit) {
@@ -120,9 +130,7 @@ Outcome try_error(State& state, const Addressee& to, const Error& error, size_t 
 }
 
 void send_too_large(State& state, const Addressee& to) {
-  try_error(state, to,
-            {internal_error, past_limit("The reply is larger", "replyBytes", to.channel.reply_bytes)},
-            Writer::unlimited);
+  try_error(state, to, {internal_error, no_room(state, to)}, Writer::unlimited);
 }
 
 }  // namespace
@@ -134,6 +142,15 @@ std::string past_limit(std::string_view what, std::string_view name, size_t limi
 Error busy(std::string_view what, std::string_view name, size_t limit) {
   return {
       .code = internal_error, .message = past_limit(what, name, limit) + ". Try again later", .status = 503};
+}
+
+Error holds_too_much(const State& state) {
+  return busy("The server holds more", "heldBytes", state.settings.limits.held_bytes);
+}
+
+std::string no_room(const State& state, const Addressee& to) {
+  if (room_for(state, to) < room_by_size(state, to)) return holds_too_much(state).message;
+  return past_limit("The reply is larger", "replyBytes", to.channel.reply_bytes);
 }
 
 Writer& begin_result(State& state, const Addressee& to) {

@@ -27,6 +27,9 @@ struct Error {
 std::string past_limit(std::string_view what, std::string_view name, size_t limit);
 /// For a limit that time will lift.
 Error busy(std::string_view what, std::string_view name, size_t limit);
+Error holds_too_much(const State& state);
+/// Why a reply did not fit.
+std::string no_room(const State& state, const Addressee& to);
 
 /// Starts a result and returns the writer, inside its braces.
 Writer& begin_result(State& state, const Addressee& to);

@@ -72,7 +72,7 @@ void write_contents(Writer& out, const Call& call, json::View contents) {
 }
 
 // Returns the members of the result's `_meta`.
-std::string write_tool_result(Writer& out, const Call& call, json::View result) {
+std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
   const auto [content, structured, is_error, meta] =
       json::pick(result, "content", "structuredContent", "isError", "_meta");
   write_shapes(out.raw(R"("content":)"), Shape::block, content, call.revision, "content");
@@ -80,16 +80,23 @@ std::string write_tool_result(Writer& out, const Call& call, json::View result) 
     write_structured(out, call, static_cast<Payload>(*payload));
   if (!is_error.unset())
     write_shape(out.raw(R"(,"isError":)"), Shape::boolean, is_error, call.revision, "isError");
-  if (!meta.is_object()) return {};
-  Buffer members;
-  json::relay(meta.text.substr(1, meta.text.size() - 2), true, members);
+  Writer members(host);
+  for (json::Members each(meta); each.next();) {
+    // A gateway may pass on a result with another server's name in it.
+    if (each.key == "io.modelcontextprotocol/serverInfo") continue;
+    members.raw(members.size() > 0 ? "," : "").string(each.key).raw(":").json(each.value.text);
+  }
   return std::string(members.view());
 }
 
-void write_messages(Writer& out, const Call& call, json::View messages) {
+void write_messages(Writer& out, const Call& call, json::View result) {
+  const auto [messages, description] = json::pick(result, "messages", "description");
   write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
-  if (call.entry != nullptr && !call.entry->description.empty())
+  if (description.is_string()) {
+    out.raw(R"(,"description":)").json(description.text);
+  } else if (call.entry != nullptr && !call.entry->description.empty()) {
     out.raw(R"(,"description":)").raw(call.entry->description);
+  }
 }
 
 void write_completion(Writer& out, const Call& call, json::View completion) {
@@ -102,27 +109,49 @@ void write_completion(Writer& out, const Call& call, json::View completion) {
       .raw(count > max_completions ? R"(,"hasMore":true})" : R"(,"hasMore":false})");
 }
 
-// A template's member has the template's MIME type unless it names its own, and its URI as its name.
-void write_member(Writer& out, const Entry& entry, json::View member, Revision revision,
-                  NamedValues& values) {
-  const auto [params, uri, name, mime_type] = json::pick(member, "params", "uri", "name", "mimeType");
-  std::string spelled;
-  if (!uri.is_string()) {
-    if (!params.is_object())
-      return out.refuse(concat({"each entry that ", entry.name, " lists needs params or a uri"}));
-    const Result<std::string> found = values.spell(entry.pattern, params, entry.allow_dot_segments);
-    if (!found)
-      return out.refuse(
-          concat({"an entry that ", entry.name, " lists has no URI: ", found.problem().message}));
-    spelled = json::quote(*found);
-    out.raw(R"({"uri":)").raw(spelled);
+// Writes the entries of one list, and the commas between them.
+class ListWriter {
+ public:
+  ListWriter(State& state, const Call& call) : state_(state), call_(call), out_(state.out) {}
+
+  void add_descriptor(const Entry& entry) { next().raw(entry.descriptor.in(call_.revision)); }
+
+  // It has the template's MIME type unless it names its own, and its URI as its name.
+  void add_member(const Entry& entry, json::View member) {
+    const auto [params, uri, name, mime_type] = json::pick(member, "params", "uri", "name", "mimeType");
+    std::string spelled;
+    if (uri.is_string()) {
+      next().raw("{");
+    } else {
+      const Result<std::string> found = values_.spell(entry.pattern, params, entry.allow_dot_segments);
+      if (!found) return leave_out(entry, found.problem());
+      spelled = json::quote(*found);
+      next().raw(R"({"uri":)").raw(spelled);
+    }
+    write_fields(out_, Shape::resource, member, call_.revision, uri.is_string(), {"uri", "name"});
+    if (name.unset()) out_.raw(R"(,"name":)").json(uri.is_string() ? uri.text : spelled);
+    if (mime_type.unset() && !entry.mime_type.empty()) out_.raw(R"(,"mimeType":)").raw(entry.mime_type);
+    out_.raw("}");
   }
-  write_fields(uri.is_string() ? out.raw("{") : out, Shape::resource, member, revision, uri.is_string(),
-               {"uri", "name"});
-  if (name.unset()) out.raw(R"(,"name":)").json(uri.is_string() ? uri.text : spelled);
-  if (mime_type.unset() && !entry.mime_type.empty()) out.raw(R"(,"mimeType":)").raw(entry.mime_type);
-  out.raw("}");
-}
+
+ private:
+  Writer& next() { return out_.raw(std::exchange(separator_, ",")); }
+
+  // One row with no URI must not fail the list for everyone. The program hears of the first on a page.
+  void leave_out(const Entry& entry, const Problem& problem) {
+    if (std::exchange(warned_, true)) return;
+    state_.events.add({.event = Event::warning, .handle = call_.id})
+        .text(Text::name,
+              concat({entry.name, " lists an entry that has no URI, and is left out: ", problem.message}));
+  }
+
+  State& state_;
+  const Call& call_;
+  Writer& out_;
+  NamedValues values_;
+  std::string_view separator_;
+  bool warned_ = false;
+};
 
 std::string_view list_key(Task task) {
   switch (task) {
@@ -133,22 +162,23 @@ std::string_view list_key(Task task) {
   }
 }
 
-void write_list(Writer& out, const Catalog& catalog, const Call& call, json::View page) {
+void write_list(State& state, const Call& call, json::View page) {
+  Writer& out = state.out;
   const auto [items, next_cursor] = json::pick(page, "items", "nextCursor");
-  NamedValues values;
-  std::string_view separator;
-  const auto next = [&]() -> Writer& { return out.raw(std::exchange(separator, ",")); };
+  ListWriter list(state, call);
   out.raw(list_key(call.task));
   for (json::Items each(items); each.next() && out.make_room();) {
     const auto [id, members] = json::pick(each.value, "template", "members");
     // An entry may have been removed while the list was gathered.
     const Entry* entry =
-        catalog.find(static_cast<Id>(json::integer((id.absent() ? each.value : id).text).value_or(0))).get();
+        state.catalog.find(static_cast<Id>(json::integer((id.absent() ? each.value : id).text).value_or(0)))
+            .get();
     if (entry == nullptr) continue;
-    if (id.absent()) next().raw(entry->descriptor.in(call.revision));
+    if (id.absent()) list.add_descriptor(*entry);
     for (json::Items member(members); member.next() && out.make_room();) {
-      write_member(next(), *entry, member.value, call.revision, values);
+      list.add_member(*entry, member.value);
     }
+    if (!out.problem().empty()) out.place_problem(concat({"in the list of ", entry->name}));
   }
   out.raw("]");
   if (next_cursor.is_string()) out.raw(R"(,"nextCursor":)").raw(next_cursor.text);
@@ -178,10 +208,11 @@ Outcome send_outcome(State& state, const Call& call, std::string_view outcome) {
   Writer& out = begin_result(state, to);
   switch (call.task) {
     case Task::read: write_contents(out, call, {outcome}); return end_result(state, to, {cache_hints(call)});
-    case Task::call_tool: return end_result(state, to, {.meta = write_tool_result(out, call, {outcome})});
+    case Task::call_tool:
+      return end_result(state, to, {.meta = write_tool_result(state.host, out, call, {outcome})});
     case Task::get_prompt: write_messages(out, call, {outcome}); return end_result(state, to);
     case Task::complete: write_completion(out, call, {outcome}); return end_result(state, to);
-    default: write_list(out, state.catalog, call, {outcome}); return end_result(state, to, {no_caching});
+    default: write_list(state, call, {outcome}); return end_result(state, to, {no_caching});
   }
 }
 

@@ -12,7 +12,7 @@ Outcome send_value(State& state, const Call& call, Form form, std::string_view m
 /// Any other result, as JSON in which a payload's number stands for each text and all bytes:
 /// - a read: an array of contents
 /// - a tool: `{ content, structuredContent, isError, _meta }`
-/// - a prompt: an array of messages
+/// - a prompt: `{ messages, description }`
 /// - a completion: `{ values, total }`
 /// - a list: `{ items, nextCursor }`. An item is an entry's id. Among resources it may also be
 ///   `{ template, members }`, where each member has `params` or `uri`, and descriptor fields.

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
+#include "codec/json.hpp"
+
 namespace keel {
 namespace {
-
-using Members = Document::object_t;
-using Items = Document::array_t;
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -29,13 +28,13 @@ std::vector<Subschema> subschemas(Document& root) {
   add(root, {}, true);
   for (size_t next = 0; next < found.size(); ++next) {
     const Subschema parent = found[next];
-    for (auto& [keyword, value] : parent.schema->get_ref<Members&>()) {
+    for (auto& [keyword, value] : members(*parent.schema)) {
       if (among(keyword, {"default", "const", "enum", "examples"})) continue;
       if (value.is_array()) {
-        for (Document& item : value.get_ref<Items&>()) add(item);
+        for (Document& item : items(value)) add(item);
       } else if (value.is_object() && among(keyword, {"properties", "patternProperties", "dependentSchemas",
                                                       "$defs", "definitions"})) {
-        for (auto& [name, schema] : value.get_ref<Members&>()) {
+        for (auto& [name, schema] : members(value)) {
           std::vector<std::string> path = parent.path;
           path.push_back(name);
           add(schema, std::move(path), parent.by_properties && keyword == "properties");
@@ -49,8 +48,8 @@ std::vector<Subschema> subschemas(Document& root) {
 }
 
 Document without(const Document& object, std::string_view key) {
-  Document rest = Document::object();
-  for (const auto& [name, value] : object.get_ref<const Members&>()) {
+  Document rest = empty_object();
+  for (const auto& [name, value] : members(object)) {
     if (name != key) set(rest, name, value);
   }
   return rest;
@@ -64,9 +63,12 @@ Document carried(const Document& given) {
   // Innermost first, since replacing a schema moves those inside it.
   for (size_t index = all.size(); index-- > 0;) {
     Document& each = *all[index].schema;
-    const Document& items = field(each, "items");
-    if (items.is_boolean() && !items.get<bool>() && !field(each, "prefixItems").is_null())
+    const auto* more = field(each, "items").get_ptr<const bool*>();
+    if (more != nullptr && !*more && !field(each, "prefixItems").is_null()) {
+      const auto length = static_cast<int64_t>(items(field(each, "prefixItems")).size());
       each = without(each, "items");
+      if (field(each, "maxItems").is_null()) set(each, "maxItems", number_value(decimal(length)));
+    }
   }
   return tidy;
 }
@@ -82,15 +84,14 @@ bool implies_object(const Document& schema, const Document& root, int steps) {
   for (const std::string_view keyword : {"anyOf", "oneOf", "allOf"}) {
     const Document& choices = field(schema, keyword);
     if (!choices.is_array()) continue;
-    return std::ranges::all_of(choices.get_ref<const Items&>(), [&](const Document& choice) {
-      return implies_object(choice, root, steps - 1);
-    });
+    return std::ranges::all_of(
+        items(choices), [&](const Document& choice) { return implies_object(choice, root, steps - 1); });
   }
   return false;
 }
 
 void state_object(Document& schema) {
-  if (implies_object(schema, schema, 5)) set(schema, "type", "object");
+  if (implies_object(schema, schema, 5)) set(schema, "type", string_value("object"));
 }
 
 bool is_token(std::string_view name) {
@@ -107,8 +108,48 @@ bool has_plain_properties(const Document& schema) {
   const Document& required = field(schema, "required");
   if (!required.is_null() && !required.is_array()) return false;
   if (!properties.is_object()) return properties.is_null();
-  return std::ranges::all_of(properties.get_ref<const Members&>(),
-                             [](const auto& each) { return each.second.is_object(); });
+  return std::ranges::all_of(members(properties), [](const auto& each) { return each.second.is_object(); });
+}
+
+// Follows a JSON Pointer, as it stands in a URI's fragment.
+bool leads_somewhere(const Document& root, std::string_view pointer) {
+  const Document* at = &root;
+  while (!pointer.empty() && !at->is_null()) {
+    std::string key;
+    for (std::string_view step = cut(pointer, '/'); !step.empty();) {
+      const size_t size = step[0] == '%' && step.size() > 2 ? 3 : step[0] == '~' && step.size() > 1 ? 2 : 1;
+      key += size == 3        ? static_cast<char>(hex_value(step[1]) * 16 + hex_value(step[2]))
+             : size == 1      ? step[0]
+             : step[1] == '1' ? '/'
+                              : '~';
+      step.remove_prefix(size);
+    }
+    const auto index = static_cast<size_t>(json::integer(key).value_or(-1));
+    at = index < items(*at).size() ? &items(*at)[index] : &field(*at, key);
+  }
+  return !at->is_null();
+}
+
+// A client that compiles the schemas of a list fails on the whole list for one such flaw.
+Result<Document> checked(Document schema, std::string_view option) {
+  if (describes_object(schema) && !has_plain_properties(schema)) {
+    return Problem{
+        concat({"in ", option,
+                ", each of properties must be a schema object ({} for any value), and required an array"})};
+  }
+  const std::vector<Subschema> all = subschemas(schema);
+  // Inside a schema with an `$id`, pointers start from there.
+  const auto is_rooted = [&schema](const Subschema& each) {
+    return each.schema != &schema && !field(*each.schema, "$id").is_null();
+  };
+  if (std::ranges::any_of(all, is_rooted)) return schema;
+  for (const Subschema& each : all) {
+    const std::string_view target = characters(field(*each.schema, "$ref"));
+    if (target.starts_with("#/") && !leads_somewhere(schema, target.substr(2))) {
+      return Problem{concat({"in ", option, ", the $ref ", target, " leads nowhere"})};
+    }
+  }
+  return schema;
 }
 
 }  // namespace
@@ -123,17 +164,13 @@ Result<Document> input_schema(const Document& given) {
     return Problem{
         R"(input must describe an object. Write z.object({ ... }), or { type: "object", properties: { ... } })"};
   }
-  if (!has_plain_properties(schema)) {
-    return Problem{
-        "in input, each of properties must be a schema object ({} for any value), and required an array"};
-  }
-  return schema;
+  return checked(std::move(schema), "input");
 }
 
-Document output_schema(const Document& given) {
+Result<Document> output_schema(const Document& given) {
   Document schema = carried(given);
   state_object(schema);
-  return schema;
+  return checked(std::move(schema), "output");
 }
 
 Document wrap_as_result(Document schema) {
@@ -146,7 +183,7 @@ Document wrap_as_result(Document schema) {
     }
   }
   Document wrapper = *read_document(R"({"type":"object","properties":{},"required":["result"]})");
-  set(set(wrapper, "properties", Document::object()), "result", std::move(schema));
+  set(set(wrapper, "properties", empty_object()), "result", std::move(schema));
   return wrapper;
 }
 
@@ -177,23 +214,22 @@ Result<Document> prompt_arguments(const Document& schema) {
   if (!describes_object(schema) || !has_plain_properties(schema)) {
     return Problem{"args must describe an object. Write z.object({ ... })"};
   }
-  Document arguments = Document::array();
+  Document arguments = empty_array();
   const Document& properties = field(schema, "properties");
   const Document& required = field(schema, "required");
   if (properties.is_null()) return arguments;
-  for (const auto& [name, property] : properties.get_ref<const Members&>()) {
+  for (const auto& [name, property] : members(properties)) {
     if (among(characters(field(property, "type")), {"object", "array"})) {
       return Problem{concat({"clients send a prompt's arguments as strings, so \"", name,
                              "\" cannot be an object or an array"})};
     }
-    Document argument = Document::object();
-    set(argument, "name", name);
+    Document argument = empty_object();
+    set(argument, "name", string_value(name));
     set(argument, "title", field(property, "title"));
     set(argument, "description", field(property, "description"));
     const auto names_it = [&name](const Document& each) { return characters(each) == name; };
-    set(argument, "required",
-        required.is_array() && std::ranges::any_of(required.get_ref<const Items&>(), names_it));
-    arguments.get_ref<Items&>().push_back(std::move(argument));
+    set(argument, "required", std::ranges::any_of(items(required), names_it));
+    append(arguments, std::move(argument));
   }
   return arguments;
 }

@@ -10,7 +10,7 @@ namespace keel {
 /// A tool's `inputSchema` from `{ schema, generated }`, or from null for a tool without arguments.
 Result<Document> input_schema(const Document& given);
 /// Likewise its `outputSchema`; null stays null.
-Document output_schema(const Document& given);
+Result<Document> output_schema(const Document& given);
 
 bool describes_object(const Document& schema);
 /// The schema of `{ result }`, for revisions whose output must be an object.

@@ -36,32 +36,45 @@ std::string essential_info(json::View info) {
 
 }  // namespace
 
+std::string random_hex(Host& host) {
+  std::array<char, 16> bytes{};
+  host.random(bytes);
+  std::string hex;
+  for (const char byte : bytes) {
+    for (const int shift : {4, 0}) hex += "0123456789abcdef"[static_cast<unsigned char>(byte) >> shift & 15];
+  }
+  return hex;
+}
+
+bool is_random_hex(std::string_view text) {
+  return text.size() == random_digits && std::ranges::all_of(text, [](char c) { return hex_value(c) >= 0; });
+}
+
 std::string describe_client(json::View capabilities, json::View info) {
   return concat({R"({"capabilities":)", capabilities.is_object() ? capabilities.text : "{}",
                  info.is_object() ? R"(,"clientInfo":)" : "", info.is_object() ? info.text : "", "}"});
 }
 
-std::string write_session_id(std::string_view random, Revision revision, json::View capabilities,
-                             json::View info) {
+std::string write_session_id(std::string_view random, int64_t started, Revision revision,
+                             json::View capabilities, json::View info) {
   std::string client = describe_client(capabilities, info);
   if (client.size() > longest_client) client = describe_client(capabilities, {essential_info(info)});
   if (client.size() > longest_client)
     client = describe_client({essential_capabilities(capabilities)}, {essential_info(info)});
-  return concat({random, ".", name_of(revision), ".", base64::encode(client)});
+  return concat({random, ".", decimal(started), ".", name_of(revision), ".", base64::encode(client)});
 }
 
 std::optional<SessionId> read_session_id(std::string_view text) {
   const std::string_view random = cut(text, '.');
+  const std::optional<int64_t> started = json::integer(cut(text, '.'));
   const std::optional<Revision> revision = find_revision(cut(text, '.'), feature::handshake);
-  if (random.size() != random_digits ||
-      !std::ranges::all_of(random, [](char c) { return hex_value(c) >= 0; }) || !revision ||
-      text.size() > longest_client / 3 * 4) {
+  if (!is_random_hex(random) || !started || !revision || text.size() > longest_client / 3 * 4) {
     return {};
   }
   std::string client = base64::decode(text).value_or("");
   const auto [capabilities, info] = json::pick(json::parse(client), "capabilities", "clientInfo");
   if (!capabilities.is_object() || !(info.absent() || info.is_object())) return {};
-  return SessionId{random, *revision, std::move(client)};
+  return SessionId{random, *started, *revision, std::move(client)};
 }
 
 }  // namespace keel

@@ -91,14 +91,28 @@ std::string why_cancelled(json::View reason) {
                  reason.is_string() ? excerpt(reason.str()) : ""});
 }
 
-// The session's stream has opened on another instance, which may have started after its subscriptions did.
-void hand_over(State& state, Session& session) {
-  const bool had_stream = std::exchange(session.had_stream, true);
-  Listener& listener = listener_of(state, session);
-  end_stream(state, listener);
+void publish_recall(State& state, const Session& session, const Listener& listener) {
   std::string uris;
   for (const auto& [uri, owner] : listener.uris) uris += concat({uris.empty() ? "" : ",", json::quote(uri)});
-  if (had_stream || !uris.empty()) publish(state, 0, session.key, "recall", concat({"[", uris, "]"}));
+  publish(state, 0, session.key, "recall", concat({"[", uris, "]"}));
+  if (session.level != Session{}.level)
+    publish(state, 0, session.key, "level", json::quote(name_of(session.level)));
+}
+
+// The session's stream has opened on another instance, which may have started after its subscriptions did.
+void hand_over(State& state, Session& session) {
+  Listener& listener = listener_of(state, session);
+  end_stream(state, listener);
+  if (std::exchange(session.had_stream, true) || !listener.uris.empty())
+    publish_recall(state, session, listener);
+}
+
+// The client has been told yes already, by another instance.
+void take_subscription(State& state, Listener& listener, std::string_view uri) {
+  if (add_subscription(state, listener, uri)) return end_stream(state, listener);
+  // What a watch here has reported since then did not cross the bus, and found no subscription.
+  const Entry* owner = state.catalog.find(listener.uris.find(uri)->second).get();
+  if (owner != nullptr && owner->watched) announce(state, listener, uri);
 }
 
 void take_recall(State& state, Session& session, json::View uris) {
@@ -108,6 +122,7 @@ void take_recall(State& state, Session& session, json::View uris) {
     if (!listener.uris.contains(uri) && !add_subscription(state, listener, uri))
       announce(state, listener, uri);
   }
+  session.had_stream = true;
   if (!std::exchange(session.lists_announced, true)) announce_lists(state, listener);
 }
 
@@ -138,7 +153,8 @@ void initialize(const Request& request) {
   const Revision revision = find_revision(version.str(), feature::handshake).value_or(newest_handshake);
   if (channel.is_http()) {
     add_header(channel, "mcp-session-id",
-               write_session_id(random_hex(state.host), revision, capabilities, info));
+               write_session_id(random_hex(state.host), static_cast<int64_t>(state.host.now()), revision,
+                                capabilities, info));
   } else if (channel.pipe != nullptr) {
     channel.revision = revision;
     channel.client = describe_client(capabilities, info);
@@ -189,7 +205,7 @@ bool join_session(State& state, const Addressee& from) {
   std::optional<SessionId> id = read_session_id(*channel.head.session);
   if (id) channel.session_key = concat({id->random, channel.subject.empty() ? "" : ":", channel.subject});
   const Session* known = find_session(state, channel);
-  if (!id || (known != nullptr && known->ended)) {
+  if (!id || (known != nullptr && known->ended) || id->started < state.sessions_lost_at) {
     send_error(state, from,
                {.code = invalid_request,
                 .message = "Session not found. Send initialize to start a new one",
@@ -235,7 +251,10 @@ void cancel_request(State& state, Channel& channel, json::View id, json::View re
                    concat({R"({"id":)", id.text, R"(,"why":)", json::quote(why), "}"}));
   }
   const std::string key = id_key(id.text);
-  channel.pipe->parked_ids.erase(key);
+  if (const auto due = channel.pipe->parked_due.find(key); due != channel.pipe->parked_due.end()) {
+    channel.pipe->parked_cancelled[key] += due->second;
+    channel.pipe->parked_due.erase(due);
+  }
   if (const auto listening = channel.listeners.find(key); listening != channel.listeners.end()) {
     remove_listener(state, *state.listeners.find(listening->second));
   }
@@ -250,7 +269,7 @@ void receive_response(State& state, Channel& channel, const Message& response) {
     take_answer(state, &channel, {}, {response.text});
   } else if (!channel.session_key.empty() &&
              !take_answer(state, nullptr, channel.session_key, {response.text})) {
-    publish(state, channel, "answer", response.text);
+    if (is_random_hex(response.id.str())) publish(state, channel, "answer", response.text);
   }
 }
 
@@ -275,9 +294,7 @@ void receive_bulletin(State& state, std::string_view bulletin) {
   } else if (kind == "level") {
     session->level = find_level(value).value_or(session->level);
   } else if (kind == "subscribe") {
-    // The client has been told yes. If this instance has no room, its stream must not stay silently deaf.
-    Listener& listener = listener_of(state, *session);
-    if (add_subscription(state, listener, value.str())) end_stream(state, listener);
+    take_subscription(state, listener_of(state, *session), value.str());
   } else if (kind == "stream") {
     hand_over(state, *session);
   } else if (kind == "recall") {
@@ -285,10 +302,12 @@ void receive_bulletin(State& state, std::string_view bulletin) {
   }
 }
 
-void recall_sessions(State& state) {
+void share_sessions(State& state, bool ask_back) {
   for (const Session& session : state.sessions) {
     const Listener* listener = state.listeners.find(session.listener);
-    if (listener != nullptr && listener->channel != 0) publish(state, 0, session.key, "stream");
+    if (listener == nullptr || listener->channel == 0) continue;
+    publish_recall(state, session, *listener);
+    if (ask_back) publish(state, 0, session.key, "stream");
   }
 }
 

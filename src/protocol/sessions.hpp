@@ -26,7 +26,8 @@ void receive_response(State& state, Channel& channel, const Message& response);
 
 /// Takes in what another instance has learnt of a session.
 void receive_bulletin(State& state, std::string_view bulletin);
-/// After bulletins may have been lost: asks the others for the subscriptions of the streams that are here.
-void recall_sessions(State& state);
+/// Tells the other instances of the sessions whose streams are here. After bulletins may have been lost, it
+/// asks back for what they know of those.
+void share_sessions(State& state, bool ask_back);
 
 }  // namespace keel

@@ -1,6 +1,7 @@
 #include "protocol/settings.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/escape.hpp"
 #include "protocol/document.hpp"
@@ -42,20 +43,20 @@ std::string number(size_t value) { return decimal(static_cast<int64_t>(value)); 
 std::string read_limits(const Document& given, Limits& limits) {
   if (given.is_null()) return {};
   if (!given.is_object()) return "limits must be an object";
-  for (const auto& [name, value] : given.get_ref<const Document::object_t&>()) {
+  for (const auto& [name, value] : members(given)) {
     const auto* rule = std::ranges::find(limit_rules, name, &LimitRule::name);
     if (rule == std::end(limit_rules)) {
       std::string names;
       for (const LimitRule& known : limit_rules) names += concat({names.empty() ? "" : ", ", known.name});
       return concat({"there is no limit \"", name, "\". The limits are: ", names});
     }
-    const uint64_t lowest = rule->field == &Limits::grace_ms ? 0 : 1;
-    if (!value.is_number_unsigned() || value.get<uint64_t>() < lowest ||
-        value.get<uint64_t>() > rule->highest) {
+    const int64_t count = count_of(value);
+    const size_t lowest = rule->field == &Limits::grace_ms ? 0 : 1;
+    if (std::cmp_less(count, lowest) || std::cmp_greater(count, rule->highest)) {
       return concat(
           {"limits.", name, " must be a whole number from ", number(lowest), " to ", number(rule->highest)});
     }
-    limits.*rule->field = static_cast<size_t>(value.get<uint64_t>());
+    limits.*rule->field = static_cast<size_t>(count);
     if (rule->also != nullptr) limits.*rule->also = limits.*rule->field;
   }
   return {};
@@ -64,7 +65,7 @@ std::string read_limits(const Document& given, Limits& limits) {
 template <typename Check>
 bool all_strings(const Document& list, Check check) {
   if (!list.is_array()) return list.is_null();
-  for (const Document& item : list.get_ref<const Document::array_t&>()) {
+  for (const Document& item : items(list)) {
     if (!item.is_string() || !check(characters(item))) return false;
   }
   return true;

@@ -32,7 +32,7 @@ constexpr FieldRule speaker{"role", role, required};
 // clang-format off
 constexpr FieldRule annotations_fields[] = {
     {"audience", role, list}, {"priority", priority}, {"lastModified", string, optional, feature::last_modified}};
-constexpr FieldRule icon_fields[] = {{"src", string, required}, mime_type, {"sizes", string, list}, {"theme", string}};
+constexpr FieldRule icon_fields[] = {{"src", string, required}, mime_type, {"sizes", string, list}, {"theme", theme}};
 constexpr FieldRule server_info_fields[] = {
     name, {"version", string, required}, title, icons,
     {"description", string, optional, feature::server_details},
@@ -56,6 +56,9 @@ constexpr FieldRule text_block_fields[] = {type, {"text", text, required}, hints
 constexpr FieldRule media_block_fields[] = {
     type, {"data", bytes, required}, {"mimeType", string, required}, hints, meta};
 constexpr FieldRule embedded_block_fields[] = {type, {"resource", contents, required}, hints, meta};
+constexpr FieldRule tool_result_block_fields[] = {
+    type, {"toolUseId", string, required}, {"content", block, required_list}, {"structuredContent", anything},
+    {"isError", boolean}, meta};
 constexpr FieldRule prompt_message_fields[] = {speaker, {"content", block, required}};
 constexpr FieldRule sampling_fields[] = {
     {"messages", sampling_message, required_list}, {"maxTokens", integer, required}, {"systemPrompt", string},
@@ -63,15 +66,15 @@ constexpr FieldRule sampling_fields[] = {
     {"stopSequences", string, list}, {"metadata", object},
     {"tools", tool, list, feature::sampling_tools}, {"toolChoice", object, optional, feature::sampling_tools}};
 constexpr FieldRule sampling_message_fields[] = {
-    speaker, {"content", block, one_or_list}, {"_meta", object, optional, feature::sampling_tools}};
+    speaker, {"content", sampling_block, one_or_list}, {"_meta", object, optional, feature::sampling_tools}};
 constexpr FieldRule form_field_fields[] = {
-    type, {"title", string}, description, {"minLength", integer}, {"maxLength", integer}, {"minimum", number},
-    {"maximum", number}, {"enum", string, list}, {"enumNames", string, list}, {"oneOf", object, list},
-    {"items", object}, {"minItems", integer}, {"maxItems", integer},
-    {"default", anything, optional, feature::rich_forms}};
+    {"title", string}, description, {"minLength", integer}, {"maxLength", integer}, {"minimum", number},
+    {"maximum", number}, {"enum", string, list}, {"enumNames", string, list},
+    {"items", object}, {"minItems", integer}, {"maxItems", integer}};
 constexpr FieldRule elicit_result_fields[] = {{"action", string, required}, {"content", object}};
 constexpr FieldRule sampling_result_fields[] = {
-    speaker, {"content", object, one_or_list}, {"model", string, required}, {"stopReason", string}};
+    speaker, {"content", sampled_block, one_or_list}, {"model", string, required}, {"stopReason", string}};
+constexpr FieldRule sampled_block_fields[] = {type, {"text", string}, {"data", string}, mime_type};
 constexpr FieldRule roots_result_fields[] = {{"roots", root, required_list}};
 constexpr FieldRule root_fields[] = {uri, {"name", string}};
 
@@ -79,8 +82,9 @@ constexpr FieldRule root_fields[] = {uri, {"name", string}};
 constexpr std::span<const FieldRule> objects[] = {
     annotations_fields, icon_fields, server_info_fields, resource_fields, resource_template_fields, tool_fields,
     tool_annotations_fields, prompt_fields, prompt_argument_fields, contents_fields, text_block_fields,
-    media_block_fields, embedded_block_fields, prompt_message_fields, sampling_fields, sampling_message_fields,
-    form_field_fields, elicit_result_fields, sampling_result_fields, roots_result_fields, root_fields};
+    media_block_fields, embedded_block_fields, tool_result_block_fields, prompt_message_fields, sampling_fields,
+    sampling_message_fields, form_field_fields, elicit_result_fields, sampling_result_fields, sampled_block_fields,
+    roots_result_fields, root_fields};
 // clang-format on
 static_assert(std::size(objects) == static_cast<size_t>(root) - static_cast<size_t>(annotations) + 1);
 
@@ -98,6 +102,7 @@ std::string_view misfit(Shape shape, json::View value) {
     case boolean: return value.is_boolean() ? "" : "true or false";
     case anything: return "";
     case role: return value.str() == "user" || value.str() == "assistant" ? "" : R"("user" or "assistant")";
+    case theme: return value.str() == "light" || value.str() == "dark" ? "" : R"("light" or "dark")";
     case priority: return is_priority(value) ? "" : "a number from 0 to 1";
     case text: return value.is_number() ? "" : "a string";
     case bytes: return value.is_number() ? "" : "bytes or base64";
@@ -105,8 +110,11 @@ std::string_view misfit(Shape shape, json::View value) {
   }
 }
 
-void write_as_text(Writer& out, std::string_view words) {
-  out.raw(R"({"type":"text","text":)").string(words).raw("}");
+// Ends a block that stands in for `original`, whose annotations say who it is for.
+void end_stand_in(Writer& out, json::View original, Revision revision) {
+  const json::View given = json::member(original, "annotations");
+  if (!given.unset()) write_shape(out.raw(R"(,"annotations":)"), annotations, given, revision, "annotations");
+  out.raw("}");
 }
 
 // A block that the revision lacks becomes the nearest one that it has.
@@ -121,7 +129,7 @@ void write_block(Writer& out, json::View value, Revision revision) {
     out.raw(R"({"type":"resource","resource":{"uri":"audio://inline","mimeType":)");
     write_shape(out, string, mime, revision, "mimeType");
     write_shape(out.raw(R"(,"blob":)"), bytes, data, revision, "data");
-    out.raw("}}");
+    end_stand_in(out.raw("}"), value, revision);
   } else if (kind == "resource") {
     write_shape(out, embedded_block, value, revision, kind);
   } else if (kind == "resource_link" && has(revision, feature::links)) {
@@ -129,11 +137,25 @@ void write_block(Writer& out, json::View value, Revision revision) {
     out.raw("}");
   } else if (kind == "resource_link") {
     const auto [address, label] = json::pick(value, "uri", "name");
-    write_as_text(out, concat({label.str(), ": ", address.str()}));
-  } else if ((kind == "tool_use" || kind == "tool_result") && has(revision, feature::sampling_tools)) {
-    out.json(value.text);
+    if (!address.is_string() || !label.is_string()) out.refuse("a link's uri and name must be strings");
+    out.raw(R"({"type":"text","text":)").string(concat({label.str(), ": ", address.str()}));
+    end_stand_in(out, value, revision);
   } else {
     out.refuse(concat({"a block has the unknown type \"", excerpt(kind), "\""}));
+  }
+}
+
+void write_sampling_block(Writer& out, json::View value, Revision revision) {
+  const std::string kind = json::member(value, "type").str();
+  if (kind == "text" || kind == "image" || (kind == "audio" && has(revision, feature::audio))) {
+    write_block(out, value, revision);
+  } else if (kind == "tool_use" && has(revision, feature::sampling_tools)) {
+    out.json(value.text);
+  } else if (kind == "tool_result" && has(revision, feature::sampling_tools)) {
+    write_shape(out, tool_result_block, value, revision, kind);
+  } else {
+    out.refuse(concat(
+        {"sampling in revision ", name_of(revision), " has no block of type \"", excerpt(kind), "\""}));
   }
 }
 
@@ -147,8 +169,8 @@ void write_shape(Writer& out, Shape shape, json::View value, Revision revision, 
   } else if (shape < block) {
     const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
     out.payload(payload, shape == text ? Encoding::text : Encoding::base64);
-  } else if (shape == block) {
-    write_block(out, value, revision);
+  } else if (shape <= sampling_block) {
+    (shape == block ? write_block : write_sampling_block)(out, value, revision);
   } else {
     write_fields(out.raw("{"), shape, value, revision, true);
     out.raw("}");
@@ -177,7 +199,9 @@ void write_fields(Writer& out, Shape shape, json::View object, Revision revision
     seen |= 1U << (rule - rules.begin());
     out.raw(first ? "\"" : ",\"").raw(rule->key).raw("\":");
     first = false;
-    const bool many = rule->occurs == one_or_list ? members.value.is_array() : rule->occurs >= list;
+    const bool many = rule->occurs == one_or_list
+                          ? members.value.is_array() && has(revision, feature::sampling_tools)
+                          : rule->occurs >= list;
     (many ? write_shapes : write_shape)(out, rule->shape, members.value, revision, rule->key);
   }
   for (size_t index = 0; index < rules.size(); ++index) {

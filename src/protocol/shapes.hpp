@@ -18,11 +18,13 @@ enum class Shape : uint8_t {
   anything,
   role,
   priority,
+  theme,
   // A payload's number.
   text,
   bytes,
-  // Whichever of the blocks its `type` names.
+  // Whichever of the blocks its `type` names; in sampling, tool use too.
   block,
+  sampling_block,
   // Objects.
   annotations,
   icon,
@@ -37,12 +39,14 @@ enum class Shape : uint8_t {
   text_block,
   media_block,
   embedded_block,
+  tool_result_block,
   prompt_message,
   sampling,
   sampling_message,
   form_field,
   elicit_result,
   sampling_result,
+  sampled_block,
   roots_result,
   root,
 };

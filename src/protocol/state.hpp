@@ -31,9 +31,11 @@ struct Session {
 struct Pipe {
   Lines lines;
   Session session;
-  /// Requests that wait for a call to end, and how many of them have each id. A cancelled one has no count.
+  /// Requests that wait for a call to end. By id: how many of them are due, and how many before those have
+  /// been cancelled.
   std::list<std::string> parked;
-  Index parked_ids;
+  Index parked_due;
+  Index parked_cancelled;
 };
 
 struct Call;
@@ -49,7 +51,12 @@ struct Channel : Row {
   Index listeners;
   /// Its share of `State::held_bytes`: a body, or parked requests.
   size_t held_bytes = 0;
+  /// Its further shares: an HTTP head of unusual size, and output that the reader has not taken.
+  size_t head_bytes = 0;
+  size_t unread_bytes = 0;
+  /// It takes no new request; and then, none that was parked either.
   bool winding_down = false;
+  bool out_of_time = false;
   /// A channel for one request has had its last output.
   bool finished = false;
 
@@ -80,6 +87,8 @@ struct Call : Row {
   Revision revision{};
   Task task{};
   std::shared_ptr<const Entry> entry;
+  /// Its body's share of `State::held_bytes`, once it has outlived its connection.
+  size_t held_bytes = 0;
 
   /// As JSON, the way the client wrote them.
   Buffer request_id, uri, progress_token;
@@ -135,6 +144,9 @@ struct State {
   /// Of HTTP clients, the one idle longest first.
   std::list<Session> sessions;
   std::map<std::string_view, std::list<Session>::iterator> session_keys;
+
+  /// Sessions from before then may have had subscriptions that are gone. They count as ended.
+  int64_t sessions_lost_at = 0;
 
   Table<Listener> listeners;
   size_t streams = 0;

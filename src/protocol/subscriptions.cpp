@@ -4,7 +4,8 @@
 #include <utility>
 
 // A key of `State::subscriptions` is the owner's id, a field for each of its variables, the listener's id and
-// the URI. A field is its size and then its values, each ended by a NUL, which no value holds. So the
+// the URI. A field is its size and then its values, each ended by a NUL, which no value holds; a list
+// is marked, so that an empty one is not absent. So the
 // subscriptions that agree on the first variables stand together.
 
 namespace keel {
@@ -23,6 +24,9 @@ uint32_t take_number(std::string_view& key) {
 
 std::vector<std::string> fields_of(const Entry& owner, uri::Values values) {
   std::vector<std::string> fields(owner.pattern.variables().size());
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (owner.pattern.variables()[index].list) fields[index] = "[";
+  }
   for (const uri::Value& value : values) fields[value.variable].append(value.text).push_back('\0');
   return fields;
 }
@@ -88,7 +92,7 @@ std::optional<Error> add_subscription(State& state, Listener& listener, std::str
   if (listener.uris.size() >= limits.subscriptions) {
     return Error{invalid_params, past_limit("That is more URIs", "subscriptions", limits.subscriptions)};
   }
-  if (!state.hold(weight(uri))) return busy("The server holds more", "heldBytes", limits.held_bytes);
+  if (!state.hold(weight(uri))) return holds_too_much(state);
   refresh_owners(state);
   ++state.subscription_count;
   auto& subscription = *listener.uris.try_emplace(std::string(uri)).first;
@@ -130,8 +134,9 @@ void refresh_owners(State& state) {
   }
 }
 
-void announce_change(State& state, const Entry& owner, uri::Values values) {
-  const std::vector<std::string> given = fields_of(owner, values);
+void announce_change(State& state, const Entry& owner, uri::Values values, std::span<const uint32_t> open) {
+  std::vector<std::string> given = fields_of(owner, values);
+  for (const uint32_t variable : open) given[variable].clear();
   const auto first_open = std::ranges::find_if(given, [](const std::string& field) { return field.empty(); });
   const std::string start = key_start(owner.id, {given.begin(), first_open});
   refresh_owners(state);

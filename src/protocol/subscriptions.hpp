@@ -19,8 +19,10 @@ void unindex_subscriptions(State& state, Listener& listener);
 /// Finds each subscription's owner again, if the catalog has changed.
 void refresh_owners(State& state);
 
-/// Makes due the subscriptions that agree with `values` on each variable that it gives.
-void announce_change(State& state, const Entry& owner, uri::Values values);
+/// Makes due the subscriptions that agree with `values` on each variable that it gives. A list without values
+/// is given, as empty, unless it is among the `open` variables.
+void announce_change(State& state, const Entry& owner, uri::Values values,
+                     std::span<const uint32_t> open = {});
 void announce(State& state, const Listener& listener, std::string_view uri);
 void announce_subscriptions(State& state, const Listener& listener);
 

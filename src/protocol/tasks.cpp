@@ -16,7 +16,9 @@ Call& start(const Request& request, Task task, Id entry) {
   Call& call = open_call(state, request.from);
   call.task = task;
   call.entry = state.catalog.find(entry);
-  if (is_request_id(message.progress_token)) call.progress_token.append(message.progress_token.text);
+  if (std::string storage; !message.progress_token.absent() && is_request_id(message.progress_token)) {
+    call.progress_token.append(echo(message.progress_token, storage));
+  }
   if (has(call.revision, feature::stateless)) {
     if (!message.log_level.absent()) call.log_level = find_level(message.log_level);
     if (call.entry != nullptr && call.entry->asks) call.capabilities.append(message.capabilities.text);

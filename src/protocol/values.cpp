@@ -43,6 +43,14 @@ Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View p
   return uri::Values(values_);
 }
 
+std::vector<uint32_t> NamedValues::not_given() const {
+  std::vector<uint32_t> variables;
+  for (uint32_t index = 0; index < given_.size(); ++index) {
+    if (given_[index].unset()) variables.push_back(index);
+  }
+  return variables;
+}
+
 Result<std::string> NamedValues::spell(const uri::Template& pattern, json::View params,
                                        bool allow_dot_segments) {
   const Result<uri::Values> values = read(pattern, params);

@@ -16,6 +16,9 @@ class NamedValues {
   /// absent, and names that the template lacks are ignored. The values are valid until the next call.
   Result<uri::Values> read(const uri::Template& pattern, json::View params);
 
+  /// The variables that the last `read` found nothing for.
+  std::vector<uint32_t> not_given() const;
+
   /// The URI that reads back as `params`.
   Result<std::string> spell(const uri::Template& pattern, json::View params, bool allow_dot_segments);
 

@@ -49,6 +49,7 @@ class Writer {
 
   /// Marks the message as invalid. The first problem stands.
   void refuse(std::string_view problem);
+  void place_problem(std::string_view place) { problem_.append(" (").append(place).append(")"); }
   const std::string& problem() const { return problem_; }
   Outcome outcome() const {
     if (!problem_.empty()) return Outcome::invalid;

@@ -3,7 +3,7 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, Outcome, Question } from "../../generated/layout.js";
 import { Packer } from "../content.js";
 import { fromWire, McpError, ToolError } from "../errors.js";
-import { explain, Schema } from "../schemas.js";
+import { dereferenced, explain, Schema } from "../schemas.js";
 import { fingerprint, openState, sealState } from "./state.js";
 
 /** @import { CoreEvent } from "../../bridge/events.js" */
@@ -37,7 +37,12 @@ function formOf(given) {
   let form = forms.get(given);
   if (!form) {
     const schema = new Schema(given, "elicit's schema");
-    form = { schema, json: schema.describe().schema };
+    const json = schema.describe().schema;
+    const fields = Object.entries(json.properties ?? {}).map(([name, field]) => [
+      name,
+      dereferenced(json, field),
+    ]);
+    form = { schema, json: { ...json, properties: Object.fromEntries(fields) } };
     forms.set(given, form);
   }
   return form;

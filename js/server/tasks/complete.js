@@ -1,6 +1,7 @@
 // completion/complete
 import { EntryKind, MAX_COMPLETIONS } from "../../generated/layout.js";
-import { gate, keep, passesFilter, Visibility } from "../rules.js";
+import { gate, keep, mayList, passesFilter } from "../rules.js";
+import { dereferenced } from "../schemas.js";
 import { andThen } from "../steps.js";
 import { unknown } from "./invoke.js";
 
@@ -41,8 +42,9 @@ function candidates(call, entry, { name, value }) {
   const completer = Object.hasOwn(entry.complete, name) ? entry.complete[name] : undefined;
   if (typeof completer === "function") return completer(value, call.context);
   const property = entry.inputSchema?.properties?.[name];
+  const item = dereferenced(entry.inputSchema, property?.items ?? property);
   /** @type {unknown[]} */
-  const choices = completer ?? property?.enum ?? property?.items?.enum ?? [];
+  const choices = completer ?? item?.enum ?? [];
   const prefix = value.toLowerCase();
   return choices.filter((choice) => String(choice).toLowerCase().startsWith(prefix));
 }
@@ -57,7 +59,7 @@ function candidates(call, entry, { name, value }) {
 function visible(call, entry, name, values) {
   const { server, context } = call;
   if (server.catalog.guardedResources === 0 && !entry.guarded) return values;
-  const visibility = new Visibility(call);
+
   const template = server.templateOf(entry);
   return keep(values, (value) => {
     /** @type {Record<string, unknown>} */
@@ -67,12 +69,26 @@ function visible(call, entry, name, values) {
       // Clients send the variables that are still blank as empty strings.
       if (typeof text === "string" && text !== "") known[variable.name] = variable.list ? [text] : text;
     }
-    let uri;
-    try {
-      uri = template.uri(known);
-    } catch {
-      return passesFilter(call, entry, context, known);
-    }
-    return visibility.shows(uri);
+    const uri = unlessRefused(() => template.uri(known));
+    if (uri !== undefined) return mayList(call, uri);
+    // The values may still finish a URI, though one that reads back otherwise, and that has its owner.
+    const expanded = template.expand(known);
+    const finished = unlessRefused(() => template.match(expanded) ?? false) !== false;
+    return andThen(
+      passesFilter(call, entry, context, known),
+      (passes) => passes && (!finished || mayList(call, expanded)),
+    );
   });
+}
+
+/**
+ * @template T
+ * @param {() => T} question
+ */
+function unlessRefused(question) {
+  try {
+    return question();
+  } catch {
+    return undefined;
+  }
 }

@@ -4,7 +4,9 @@ import { EntryKind, INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../gene
 import { ReplyTooLarge } from "../call.js";
 import { withIsoTime } from "../content.js";
 import { McpError } from "../errors.js";
-import { keep, sees, Visibility } from "../rules.js";
+import { canRead, gate, keep, mayList, sees } from "../rules.js";
+import { andThen } from "../steps.js";
+import { pickValues } from "../templates.js";
 
 /** @import { Call } from "../call.js" */
 /** @import { Entry } from "../entries.js" */
@@ -34,10 +36,9 @@ const MAX_RUNS = 10_000;
 export const listResources = {
   /** @returns {Promise<Page>} */
   async run(call) {
-    const visibility = new Visibility(call);
     const templates = await keep(
       call.server.catalog.ofKind(EntryKind.resource),
-      (entry) => entry.list !== undefined && visibility.passesGate(entry),
+      (entry) => entry.list !== undefined && andThen(gate(call, entry), (closed) => !closed),
     );
     /** @type {Run[]} */
     const runs = [];
@@ -48,7 +49,7 @@ export const listResources = {
       const { items, nextCursor } = await itemsAt(call, place);
       /** @type {Run} */
       const run = { place, items, shown: [] };
-      const end = await fill(call, visibility, run, room);
+      const end = await fill(call, run, room);
       runs.push(run);
       room -= run.shown.length;
       place = placeAfter(run, end, nextCursor, templates);
@@ -107,6 +108,11 @@ async function itemsAt(call, { template, cursor }) {
   const items = Array.isArray(listed) ? listed : listed?.resources;
   if (!Array.isArray(items))
     throw new TypeError(`list of ${template.key} must return an array, or { resources, nextCursor }`);
+  if (
+    !items.every((item) => typeof item?.uri === "string" || (typeof item?.params === "object" && item.params))
+  ) {
+    throw new TypeError(`each entry that ${template.key} lists needs params or a uri`);
+  }
   const next = listed.nextCursor ?? "";
   if (typeof next === "object")
     throw new TypeError(`list of ${template.key} must give nextCursor as a string`);
@@ -118,16 +124,16 @@ async function itemsAt(call, { template, cursor }) {
 /**
  * Shows a run's items until there is no more room. Returns the index of the first that was not looked at.
  * @param {Call} call
- * @param {Visibility} visibility
+ 
  * @param {Run} run
  * @param {number} room
  */
-async function fill(call, visibility, { place, items, shown }, room) {
+async function fill(call, { place, items, shown }, room) {
   let at = place.skip;
   while (at < items.length && shown.length < room) {
     const indices = [];
     for (const end = Math.min(items.length, at + room - shown.length); at < end; at++) indices.push(at);
-    shown.push(...(await visible(call, visibility, place.template, items, indices)));
+    shown.push(...(await visible(call, place.template, items, indices)));
   }
   return at;
 }
@@ -149,24 +155,39 @@ function placeAfter({ place: { template, cursor }, items }, end, nextCursor, tem
 /**
  * Each URI answers to its owner's rules, whichever template listed it.
  * @param {Call} call
- * @param {Visibility} visibility
+ 
  * @param {Entry | undefined} template
  * @param {any[]} items
  * @param {number[]} indices
  */
-function visible({ server }, visibility, template, items, indices) {
-  if (!template) return keep(indices, (at) => !items[at].guarded || visibility.shows(items[at].key, false));
-  if (server.catalog.guardedResources === 0) return indices;
-  const { uri } = server.templateOf(template);
-  return keep(indices, (at) =>
-    visibility.shows(typeof items[at].uri === "string" ? items[at].uri : uri(items[at].params)),
-  );
+function visible(call, template, items, indices) {
+  if (!template) return keep(indices, (at) => !items[at].guarded || canRead(call, items[at].key));
+  if (call.server.catalog.guardedResources === 0) return indices;
+  const { uri } = call.server.templateOf(template);
+  return keep(indices, (at) => {
+    try {
+      return mayList(call, typeof items[at].uri === "string" ? items[at].uri : uri(items[at].params));
+    } catch (error) {
+      // One row with no URI must not fail the list for everyone.
+      call.server.report(error, call.source(template.key));
+      return false;
+    }
+  });
 }
 
 /** @param {Run} run */
 function itemsOf({ place: { template }, items, shown }) {
   if (!template) return shown.map((at) => items[at].id);
-  return { template: template.id, members: shown.map((at) => withIsoTime(items[at])) };
+  return { template: template.id, members: shown.map((at) => memberOf(template, items[at])) };
+}
+
+/**
+ * @param {Entry} template
+ * @param {any} item
+ */
+function memberOf(template, item) {
+  const member = withIsoTime(item);
+  return member.params ? { ...member, params: pickValues(template.variables, member.params) } : member;
 }
 
 /** @param {Page} page */

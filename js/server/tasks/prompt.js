@@ -16,6 +16,6 @@ export const getPrompt = {
       for (const block of Array.isArray(content) ? content : [content])
         messages.push({ role, content: packer.block(block) });
     }
-    call.reply(messages, packer.payloads);
+    call.reply({ messages, description: value?.messages && value.description }, packer.payloads);
   },
 };

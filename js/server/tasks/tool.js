@@ -34,6 +34,10 @@ const nameOf = (call) => `The tool ${call.event.name}`;
 
 const BLOCK_TYPES = ["text", "image", "audio", "resource_link", "resource"];
 
+/** @param {unknown[]} items */
+const holdsBlock = (items) =>
+  items.some((item) => isBlock(item) || (Array.isArray(item) && item.some(isBlock)));
+
 /**
  * Blocks, or the official SDK's shape, as a result. Nothing for plain data.
  * @param {Call} call
@@ -43,9 +47,10 @@ const BLOCK_TYPES = ["text", "image", "audio", "resource_link", "resource"];
 function asResult(call, value) {
   if (isBlock(value)) return { content: [value] };
   if (Array.isArray(value)) {
-    if (!value.some(isBlock)) return undefined;
+    if (!holdsBlock(value)) return undefined;
     return {
       content: value
+        .flatMap((item) => (Array.isArray(item) && (item.length === 0 || item.some(isBlock)) ? item : [item]))
         .filter((item) => item !== undefined)
         .map((item) => (isBlock(item) || typeof item === "string" ? item : toJson(item, nameOf(call)))),
     };
@@ -54,7 +59,9 @@ function asResult(call, value) {
     Array.isArray(value?.content) &&
     hasOnly(value, ["content", "structuredContent", "isError", "_meta"]) &&
     value.content.every((/** @type {any} */ block) => BLOCK_TYPES.includes(block?.type));
-  return whole ? value : undefined;
+  // With `output`, an empty `content` alone is the data.
+  const isData = whole && call.entry?.output && value.content.length === 0 && hasOnly(value, ["content"]);
+  return whole && !isData ? value : undefined;
 }
 
 /**
@@ -69,21 +76,35 @@ const checked = (call, output, value) =>
       throw new TypeError(
         `${nameOf(call)} returned what its output schema refuses: ${explain(result.issues)}`,
       );
-    return toJson(result.value ?? null, nameOf(call));
+    return toJson(result.value, nameOf(call));
   });
 
 /** @type {(call: Call, output: Schema, value: unknown) => unknown} */
 const replyWithOutput = (call, output, value) =>
   andThen(checked(call, output, value), (json) => call.replyValue(Form.structured, json));
 
+/**
+ * Whether `text` is this JSON, however it is indented.
+ * @param {string} text
+ * @param {string} json
+ */
+function spells(text, json) {
+  try {
+    return text === json || JSON.stringify(JSON.parse(text)) === json;
+  } catch {
+    return false;
+  }
+}
+
 /** @type {(call: Call, output: Schema, result: Result) => unknown} */
 const replyWithCheckedResult = (call, output, result) =>
   andThen(checked(call, output, result.structuredContent), (json) => {
     // Such a result usually repeats its structured content as text, which must not leak what was stripped.
-    const repeats = [0, 2].map((indent) => JSON.stringify(result.structuredContent, null, indent));
+    const whole = JSON.stringify(result.structuredContent);
     const content = result.content.map((block) =>
-      block.type === "text" && repeats.includes(block.text) ? { ...block, text: json } : block,
+      block.type === "text" && spells(block.text, whole) ? { ...block, text: json } : block,
     );
+    if (content.length === 0) content.push(json);
     replyWithResult(call, { ...result, content }, json);
   });
 
