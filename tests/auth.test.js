@@ -147,7 +147,7 @@ describe("tokens", () => {
       }
     }
     assert.deepEqual((await post(url, legacy("resources/list"), reader)).result.resources, []);
-    await assert.rejects(server.call("erase"), /scope/);
+    await assert.rejects(server.call("erase"), /Unknown tool/);
   });
 
   test("a verify that gives no caller, or no subject, admits no one", async (t) => {

@@ -4,8 +4,18 @@ import { createInterface } from "node:readline";
 import { describe, test } from "node:test";
 import { cappedServer, KIB, MIB } from "./support/child.js";
 import { LEGACY } from "./support/schema.js";
-import { eventually } from "./support/server.js";
-import { headOf, legacy, listenTo, modern, post, postOf, pour, socketTo } from "./support/socket.js";
+import { closeAtEnd, eventually, testServer } from "./support/server.js";
+import {
+  headersOf,
+  headOf,
+  legacy,
+  listenTo,
+  modern,
+  post,
+  postOf,
+  pour,
+  socketTo,
+} from "./support/socket.js";
 import { overHttp } from "./support/wire.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -380,6 +390,46 @@ describe("limits over HTTP", { concurrency: 2 }, () => {
     socket.write(postOf(read(`letters://${MIB}`)).repeat(200));
     await eventually(() => socket.bytesRead > 0);
     await assertGrewLess(child, before, 64 * MIB);
+  });
+
+  test("so do pipelined replies that are each small", async (t) => {
+    const child = await cappedServer(t, { limits: { heldBytes: 8 * MIB } });
+    const before = await child.order("memory");
+    for (let opened = 0; opened < 6; opened++) {
+      const socket = await socketTo(t, child.url, { reads: false });
+      socket.write(postOf(read(`letters://${60 * KIB}`)).repeat(280));
+      await eventually(() => socket.bytesRead > 0);
+    }
+    await assertGrewLess(child, before, 32 * MIB);
+  });
+
+  test("a client that leaves heldBytes of replies unread does not shut others out", async (t) => {
+    const child = await cappedServer(t, { limits: { heldBytes: 16 * MIB } });
+    const socket = await socketTo(t, child.url, { reads: false });
+    socket.write(postOf(read(`letters://${20 * MIB}`)));
+    await eventually(() => socket.bytesRead > 0);
+    await assertServesOthers(child);
+  });
+
+  test("a reply that waits behind a stream on its connection is given up after bodyMs", async (t) => {
+    const child = await cappedServer(t, { limits: { bodyMs: 300 } });
+    const socket = await socketTo(t, child.url);
+    socket.write(postOf(listenTo("echo://a")) + postOf(read(`letters://${8 * MIB}`)));
+    await eventually(() => socket.text);
+    await eventually(async () => (await child.stats()).heldBytes < MIB);
+  });
+
+  test("a reply from server.fetch counts until the last of it is read", async (t) => {
+    const server = testServer(t);
+    server.resource("long://one", { read: () => "x".repeat(8 * MIB) });
+    const body = JSON.stringify(read("long://one"));
+    const response = await server.fetch(
+      new Request("http://localhost/mcp", { method: "POST", headers: headersOf({}), body }),
+    );
+    const reader = response.body.getReader();
+    closeAtEnd(t, () => reader.cancel());
+    const { value } = await reader.read();
+    assert.ok(server.stats().heldBytes >= 8 * MIB - value.length, `${server.stats().heldBytes} bytes count`);
   });
 
   test("a reply that is not read for bodyMs is given up", async (t) => {

@@ -54,7 +54,7 @@ for (const [transport, connect] of Object.entries(TRANSPORTS)) {
           .find(({ attributes }) => attributes["mcp.resource.uri"] === `notes://${digit}`);
         assert.deepEqual(
           [span.name, span.kind, span.attributes["mcp.protocol.version"], ...lineage(span)],
-          ["resources/read", SpanKind.SERVER, revision, traceIdOf(digit), CALLER_SPAN],
+          ["resources/read notes://{id}", SpanKind.SERVER, revision, traceIdOf(digit), CALLER_SPAN],
         );
       }
     });
