@@ -1,4 +1,4 @@
-# Under `emcmake` this builds the WebAssembly module; natively, the same core with its tests and fuzzers.
+# Under `emcmake` this builds the WebAssembly modules; natively, the same core with its tests and fuzzers.
 # `npm run build:core` and `npm run test:all` run it with the pinned toolchain.
 cmake_minimum_required(VERSION 3.25)
 project(keelmcp CXX)
@@ -22,9 +22,6 @@ include_directories(SYSTEM ${CMAKE_BINARY_DIR}/include)
 add_compile_options(-Wall -Wextra -Werror)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(core STATIC ${core_sources})
-target_include_directories(core PUBLIC src)
-target_compile_options(core PRIVATE -fno-exceptions)
 
 if(EMSCRIPTEN)
   include(bindings/module.cmake)

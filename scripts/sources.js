@@ -26,7 +26,7 @@ export const filesIn = (folders, pattern) =>
 /** A hash of all that js/generated is built from. */
 export function sourcesHash() {
   const hash = createHash("sha256");
-  const recipes = ["CMakeLists.txt", "scripts/build-core.js", "scripts/generate.js"];
+  const recipes = ["CMakeLists.txt", "scripts/build-core.js", "scripts/derive.js"];
   for (const file of [...filesIn(["src", "bindings"], /\.(cpp|hpp|js|cmake)$/), ...recipes]) {
     hash.update(`${file}\0${readFileSync(join(root, file), "utf8")}\0`);
   }

@@ -19,6 +19,7 @@ function installBrowsers() {
 }
 
 installPackages();
+run(process.execPath, ["scripts/bundle.js"]);
 installBrowsers();
 const env = useToolchain();
 

@@ -1,4 +1,4 @@
-// `npm test`: the tests that need only Node and npm. It rebuilds the core first if its sources have changed.
+// `npm test`: the tests that need only Node and npm. It first brings js/generated up to date.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { installPackages } from "./packages.js";
@@ -9,4 +9,5 @@ installPackages();
 if (readFileSync(join(root, "js/generated/sources.sha256"), "utf8").trim() !== sourcesHash()) {
   run(process.execPath, ["scripts/build-core.js"]);
 }
+run(process.execPath, ["scripts/bundle.js"]);
 run(process.execPath, ["--test", "--test-concurrency=2", ...filesIn(["tests"], /^tests\/[^/]+\.test\.js$/)]);

@@ -1,6 +1,9 @@
 #include "engine.hpp"
 
+#include "codec/escape.hpp"
 #include "codec/json.hpp"
+#include "codec/utf8.hpp"
+#include "protocol/bulletins.hpp"
 #include "protocol/calls.hpp"
 #include "protocol/channels.hpp"
 #include "protocol/cursors.hpp"
@@ -10,7 +13,7 @@
 #include "protocol/questions.hpp"
 #include "protocol/registration.hpp"
 #include "protocol/results.hpp"
-#include "protocol/sessions.hpp"
+#include "protocol/session_table.hpp"
 #include "protocol/subscriptions.hpp"
 
 namespace keel {
@@ -46,10 +49,10 @@ void Engine::count() {
   const std::pair<std::string_view, size_t> counts[] = {
       {"channels", state_.channels.size()}, {"calls", state_.calls.size()},
       {"listeners", state_.streams},        {"subscriptions", state_.subscription_count},
-      {"sessions", state_.sessions.size()}, {"heldBytes", state_.held_bytes}};
+      {"sessions", state_.sessions.size()}, {"heldBytes", state_.held_bytes + state_.unread_bytes}};
   answer_.clear();
   for (const auto& [name, number] : counts) {
-    answer_ += concat({answer_.empty() ? "{\"" : ",\"", name, "\":", decimal(static_cast<int64_t>(number))});
+    answer_ += concat(answer_.empty() ? "{\"" : ",\"", name, "\":", decimal(static_cast<int64_t>(number)));
   }
   answer_ += "}";
 }
@@ -118,6 +121,18 @@ void Engine::keep_alive(Id id) {
   if (Channel* channel = find_open(id)) send_keep_alive(state_, *channel);
 }
 
+// JSON from the wrapper, of which any part may then be copied into a message.
+Engine::Bytes Engine::for_wire(Bytes json) {
+  relayed_.reset(mib);
+  // In pieces, so that the room for escapes that never come stays small.
+  while (!json.empty()) {
+    const Bytes piece = json.substr(0, utf8::whole_characters(json.substr(0, 16 * kib)));
+    const bool last = json.size() <= 16 * kib;
+    json.remove_prefix(json::relay(last ? json : piece, last, relayed_));
+  }
+  return relayed_.view();
+}
+
 // The call that is about to be answered.
 inline Call* Engine::find_ending(Id id) {
   Call* call = state_.calls.find(id);
@@ -148,7 +163,7 @@ Outcome Engine::reply_value(Id id, Form form, Bytes mime_type) {
 
 Outcome Engine::reply(Id id, Bytes outcome) {
   Call* call = find_ending(id);
-  return call != nullptr ? conclude(*call, send_outcome(state_, *call, outcome)) : Outcome::done;
+  return call != nullptr ? conclude(*call, send_outcome(state_, *call, for_wire(outcome))) : Outcome::done;
 }
 
 void Engine::fail(Id id, Bytes failure) {
@@ -190,7 +205,7 @@ bool Engine::asks_by_round_trip(Id id) {
 Outcome Engine::prepare_question(Id id, Question question, Bytes params) {
   const Call* call = state_.calls.find(id);
   if (call == nullptr) return answer_with(Problem{"the request has ended"});
-  return keel::prepare_question(state_, *call, question, params, answer_);
+  return keel::prepare_question(state_, *call, question, for_wire(params), answer_);
 }
 
 Outcome Engine::ask(Id id, Bytes questions) {

@@ -90,11 +90,13 @@ class Engine {
   Outcome answer_with(const Result<std::string>& result);
   Channel* find_open(Id id);
   Call* find_ending(Id id);
+  Bytes for_wire(Bytes json);
   void flush_if_alone(const Call& call);
   Outcome conclude(Call& call, Outcome outcome);
 
   State state_;
   std::string answer_;
+  Buffer relayed_;
   TemplateQueries templates_;
 };
 

@@ -12,10 +12,20 @@ export function create(_, traffic) {
   // Short bodies are quicker as strings, which go out in one write with the headers.
   const body = bytes.length < 1024 ? line : bytes;
 
+  /** Replies are cheaper when they leave together, once all sockets are read. @type {import("node:http").ServerResponse[]} */
+  const due = [];
+  /** @param {import("node:http").ServerResponse} response */
+  function answerSoon(response) {
+    if (due.push(response) > 1) return;
+    setImmediate(() => {
+      for (const each of due.splice(0)) each.writeHead(200, headers).end(body);
+    });
+  }
+
   /** @param {number} port @returns {Promise<string>} */
   async function listen(port) {
     const server = (await import("node:http")).createServer((request, response) => {
-      request.on("end", () => response.writeHead(200, headers).end(body)).resume();
+      request.on("end", () => answerSoon(response)).resume();
     });
     await new Promise((resolve) => server.listen(port, "127.0.0.1", () => resolve(undefined)));
     return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/mcp`;

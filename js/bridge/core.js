@@ -3,6 +3,7 @@ import createCore from "../generated/glue.js";
 import { Delivery } from "../generated/layout.js";
 import { readEvents } from "./events.js";
 import { Memory } from "./memory.js";
+import { Slots } from "./slots.js";
 
 /** @import { Bindings } from "../generated/glue.js" */
 /** @import { CoreEvent } from "./events.js" */
@@ -12,6 +13,7 @@ import { Memory } from "./memory.js";
  * Where a channel's output goes.
  * @template Piece
  * @typedef {object} Outlet
+ * @property {number} id
  * @property {(view: Uint8Array) => Piece} own Copies bytes of the core's. It runs inside the core's call.
  * @property {(pieces: Piece[], last: boolean) => void} deliver Takes whole messages.
  * @property {() => void} flushSoon The core holds output until `flush`.
@@ -27,8 +29,8 @@ import { Memory } from "./memory.js";
 const NO_PAYLOADS = [];
 
 export class Core {
-  /** @type {Map<number, Outlet<any>>} */
-  outlets = new Map();
+  /** @type {Slots<Outlet<any>>} */
+  outlets = new Slots();
   /** What the next call may pull. */
   payloads = NO_PAYLOADS;
   /** Passed on with the events of the next call. @type {unknown} */

@@ -46,8 +46,11 @@ export function readEvents(records, arena, cause, queue) {
       const text = arena.slice(start, records[at + 1]);
       start = records[at + 1];
       if (tag >= Text.value) {
-        if (event.values === NO_VALUES) event.values = [tag - Text.value, text];
-        else event.values.push(tag - Text.value, text);
+        // Values come last.
+        if (event.values === NO_VALUES) event.values = new Array(end - at);
+        const index = event.values.length - (end - at);
+        event.values[index] = tag - Text.value;
+        event.values[index + 1] = text;
       } else if (tag === Text.params) event.params = text;
       else if (tag === Text.name) event.name = text;
       else if (tag === Text.arguments) event.arguments = text;

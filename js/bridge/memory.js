@@ -9,6 +9,7 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** @param {Uint8Array} bytes */
 export const decode = (bytes) => decoder.decode(bytes);
 
+const SHORT = 48;
 const USUAL_INBOX = 128 * 1024;
 
 export class Memory {
@@ -81,11 +82,20 @@ export class Memory {
    * @param {number} size
    */
   pull(payload, first, address, size) {
+    if (
+      typeof payload === "string" &&
+      payload.length <= SHORT &&
+      payload.length <= size &&
+      this.#copyAscii(payload, address)
+    ) {
+      return payload.length * 2 + 1;
+    }
     const from = first ? 0 : this.#pulled;
     let written = Math.min(size, payload.length - from);
     if (typeof payload === "string") {
-      // One unit more than can fit, so that this cut never parts a surrogate pair that would be written.
-      const encoded = encoder.encodeInto(payload.slice(from, from + size + 1), this.view(address, size));
+      // The encoder stops where the window is full. This cut only must not part a surrogate pair.
+      const end = from + size + ((payload.codePointAt(from + size - 1) ?? 0) > 0xffff ? 1 : 0);
+      const encoded = encoder.encodeInto(payload.slice(from, end), this.view(address, size));
       this.#pulled = from + encoded.read;
       written = encoded.written;
     } else {
@@ -93,6 +103,21 @@ export class Memory {
       this.#pulled = from + written;
     }
     return written * 2 + (this.#pulled === payload.length ? 1 : 0);
+  }
+
+  /**
+   * For a short text this is quicker than making a view and calling the encoder. False if it is not ASCII.
+   * @param {string} text
+   * @param {number} address
+   */
+  #copyAscii(text, address) {
+    const bytes = this.#module.HEAPU8;
+    for (let at = 0; at < text.length; at++) {
+      const unit = text.charCodeAt(at);
+      if (unit > 0x7f) return false;
+      bytes[address + at] = unit;
+    }
+    return true;
   }
 
   /**

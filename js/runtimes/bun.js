@@ -2,6 +2,7 @@ import { createApi } from "../api.js";
 import { handleFetch } from "../transports/fetch.js";
 
 import { headBytes } from "../transports/serve.js";
+import { inlined } from "./inlined.js";
 import { withProcess } from "./process.js";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
@@ -23,6 +24,6 @@ async function listen(server, endpoint, port, hostname) {
   return { port: http.port, stop: () => http.stop(), destroy: () => http.stop(true) };
 }
 
-export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
-  ...withProcess(listen),
-});
+export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi(
+  withProcess(inlined, listen),
+);

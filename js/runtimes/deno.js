@@ -1,6 +1,7 @@
 import { createApi } from "../api.js";
 import { handleFetch } from "../transports/fetch.js";
 
+import { inlined } from "./inlined.js";
 import { withProcess } from "./process.js";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
@@ -14,6 +15,6 @@ async function listen(server, endpoint, port, hostname) {
   return { port: http.addr.port, stop: () => http.shutdown(), destroy: () => http.unref() };
 }
 
-export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi({
-  ...withProcess(listen),
-});
+export const { createServer, uriTemplate, $resource, $resourceTemplate } = createApi(
+  withProcess(inlined, listen),
+);

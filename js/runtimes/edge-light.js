@@ -1,7 +1,7 @@
 // This runtime forbids compiling at run time, and hands over the module compiled.
 import { createApi } from "../api.js";
 // @ts-expect-error TypeScript does not know this kind of import.
-import compiled from "../generated/core.wasm?module";
+import compiled from "../generated/small.wasm?module";
 
 export { audio, embed, image, link, McpError, ToolError, text } from "../api.js";
 

@@ -8,8 +8,8 @@ import { toParams } from "./templates.js";
 export class Catalog {
   /** In order of registration. @type {Map<number, Entry>} */
   #entries = new Map();
-  /** @type {Entry[][]} */
-  #byKind = [];
+  /** Selections, until the entries change. @type {Map<number | string, Entry[]>} */
+  #selections = new Map();
   /** How many resources have access rules. */
   guardedResources = 0;
 
@@ -20,8 +20,27 @@ export class Catalog {
 
   /** @param {number} kind */
   ofKind(kind) {
-    this.#byKind[kind] ??= [...this.#entries.values()].filter((entry) => entry.kind === kind);
-    return this.#byKind[kind];
+    return this.#select(kind, (entry) => entry.kind === kind);
+  }
+
+  /** The resources at one URI. */
+  get fixed() {
+    return this.#select("fixed", (entry) => entry.fixed);
+  }
+
+  /** The templates that list their members. */
+  get listing() {
+    return this.#select("listing", (entry) => entry.list !== undefined);
+  }
+
+  /**
+   * @param {number | string} name
+   * @param {(entry: Entry) => boolean} test
+   */
+  #select(name, test) {
+    const selection = this.#selections.get(name) ?? [...this.#entries.values()].filter(test);
+    this.#selections.set(name, selection);
+    return selection;
   }
 
   /**
@@ -81,7 +100,7 @@ export class Catalog {
    * @param {1 | -1} change
    */
   #count(entry, change) {
-    this.#byKind = [];
+    this.#selections.clear();
     if (entry.kind === EntryKind.resource && entry.guarded) this.guardedResources += change;
   }
 }

@@ -36,7 +36,7 @@ export class Channel {
     this.parent = caller instanceof Context ? caller : undefined;
     this.replyBytes = kind === ChannelKind.stdio ? server.limits.stdioReplyBytes : server.limits.replyBytes;
     this.id = this.core.engine.open(kind);
-    this.core.outlets.set(this.id, this);
+    this.core.outlets.add(this);
   }
 
   get headers() {
@@ -119,7 +119,7 @@ export class Channel {
     if (this.closed) return;
     this.closed = true;
     this.core.engine.close(this.id);
-    this.core.outlets.delete(this.id);
+    this.core.outlets.delete(this);
     this.server.onChannelClosed();
   }
 }

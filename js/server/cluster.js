@@ -67,8 +67,8 @@ export class Cluster {
 
   /** @param {News} news */
   async #publish(news) {
-    this.#instance ??= crypto.randomUUID();
     try {
+      this.#instance ??= crypto.randomUUID();
       await this.#bus.publish(JSON.stringify({ server: this.#server.name, from: this.#instance, ...news }));
     } catch (error) {
       // An outage is reported once, not for each message.
@@ -85,7 +85,8 @@ export class Cluster {
   #join() {
     if (this.#server.closed) return;
     this.#server.core.engine.catchUp();
-    this.#publish({ joined: true });
+    // An isolate may be loading its module, where it can do no I/O.
+    if (!this.#server.environment.isolated) this.#publish({ joined: true });
   }
 
   /** Messages may have been lost in both directions, so every instance treats everything as changed. */

@@ -1,5 +1,6 @@
 // A server without its transports: the core, what is registered with it, and where its events go.
 import { Core } from "../bridge/core.js";
+import { Slots } from "../bridge/slots.js";
 import { Event, Outcome } from "../generated/layout.js";
 import { Call } from "./call.js";
 import { Catalog } from "./catalog.js";
@@ -22,6 +23,7 @@ import { Watches } from "./watches.js";
  * @typedef {object} Environment
  * @property {boolean} [isolated] The runtime starts many instances of a program by itself, and timers and
  *   sockets end with the request that made them.
+ * @property {import("./ask/state.js").Hmac} [hmac] In place of Web Crypto's.
  * @property {() => (work: () => void) => void} [snapshot] Gives a way back into the present async context.
  */
 
@@ -76,8 +78,8 @@ export class Server {
   closing = false;
   closed = false;
 
-  /** @type {Map<number, Call>} */
-  #calls = new Map();
+  /** @type {Slots<Call>} */
+  #calls = new Slots();
   /** @type {Core | undefined} */
   #core;
   #compiled;
@@ -113,8 +115,9 @@ export class Server {
     this.name = info.name;
     this.auth = auth;
     this.secret = secret;
+    this.environment = environment;
     this.needsSecret = secret === undefined && (environment.isolated || bus !== undefined);
-    this.watches = new Watches(this, environment);
+    this.watches = new Watches(this);
     this.exposeErrors = exposeErrors ?? false;
     this.#onError = onError ?? logError;
     this.#compiled = compiled;
@@ -232,7 +235,7 @@ export class Server {
 
   /** @param {Call} call It has ended. */
   forget(call) {
-    if (call.core === this.#core) this.#calls.delete(call.id);
+    this.#calls.delete(call);
   }
 
   /**
@@ -244,7 +247,7 @@ export class Server {
     switch (event.type) {
       case Event.call: {
         const call = new Call(channel, event, event.handle, this.catalog.find(event.entry));
-        this.#calls.set(call.id, call);
+        this.#calls.add(call);
         return channel.accept(call);
       }
       case Event.abort:
@@ -288,21 +291,21 @@ export class Server {
    * @param {unknown} cause
    */
   #onTrap(core, cause) {
-    const open = [...this.#calls.values()];
+    const open = this.#calls.values();
     const listeners = [...this.listeners.values()];
     this.#core = undefined;
-    this.#calls.clear();
+
     this.listeners.clear();
     for (const call of open) call.abort("The server's core has stopped");
     for (const listener of listeners) listener.stop();
     this.watches.reset();
     this.report(cause, { method: "core" });
-    for (const channel of [...core.outlets.values()]) /** @type {Channel} */ (channel).onTrap(cause);
+    for (const channel of core.outlets.values()) /** @type {Channel} */ (channel).onTrap(cause);
   }
 
   /** @returns {Channel[]} */
   get channels() {
-    return /** @type {Channel[]} */ ([...(this.#core?.outlets.values() ?? [])]);
+    return /** @type {Channel[]} */ (this.#core?.outlets.values() ?? []);
   }
 
   onChannelClosed() {

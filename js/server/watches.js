@@ -4,13 +4,12 @@ import { andThen, attempt, Bell } from "./steps.js";
 
 /** @import { Entry } from "./entries.js" */
 /** @import { Listener } from "./listener.js" */
-/** @import { Environment, Server } from "./server.js" */
+/** @import { Server } from "./server.js" */
 
 /** @typedef {{ over: boolean, bell: Bell, host?: Listener | undefined }} Run */
 
 export class Watches {
   #server;
-  #environment;
   /** A watch serves every listener, so it runs in the async context of its registration and of none of them.
    * @type {Map<Entry, ((work: () => void) => void) | undefined>} */
   #registered = new Map();
@@ -20,13 +19,9 @@ export class Watches {
   #subscribed = new Set();
   #listFollowed = false;
 
-  /**
-   * @param {Server} server
-   * @param {Environment} environment
-   */
-  constructor(server, environment) {
+  /** @param {Server} server */
+  constructor(server) {
     this.#server = server;
-    this.#environment = environment;
   }
 
   /**
@@ -62,7 +57,7 @@ export class Watches {
       this.#subscribed.delete(entry);
       this.#registered.delete(entry);
     } else if (entry.watch && !this.#registered.has(entry)) {
-      this.#registered.set(entry, this.#environment.snapshot?.());
+      this.#registered.set(entry, this.#server.environment.snapshot?.());
     }
     const wanted = this.#registered.has(entry) && (this.#listFollowed || this.#subscribed.has(entry));
     if (!wanted) this.#stop(entry);
@@ -74,7 +69,7 @@ export class Watches {
     /** @type {Run} */
     const run = { over: false, bell: new Bell() };
     const live = () => this.#live(entry, run);
-    if (!this.#environment.isolated) {
+    if (!this.#server.environment.isolated) {
       this.#running.set(entry, run);
       return (this.#registered.get(entry) ?? ((work) => work()))(live);
     }

@@ -11,6 +11,7 @@ import { Channel } from "../server/channel.js";
  * @typedef {object} Endpoint
  * @property {string} path Empty for any.
  * @property {boolean} loopback Whether it is known to be bound to loopback.
+ * @property {boolean} [direct] Nothing stands between the response and its socket.
  * @property {boolean} [closing]
  */
 

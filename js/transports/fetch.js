@@ -152,11 +152,15 @@ class FetchExchange extends Exchange {
           if (cancelled) return;
           if (this.#abandoned)
             return controller.error(new Error("The response was not read within limits.bodyMs"));
-          for (const piece of this.#queue.splice(0))
+          for (let size = 0; size < SMALL_BYTES && this.#queue.length > 0; ) {
+            const piece = /** @type {string | Uint8Array} */ (this.#queue.shift());
             controller.enqueue(typeof piece === "string" ? encoder.encode(piece) : piece);
-          this.#backlog = 0;
+            size += piece.length;
+            this.#backlog -= piece.length;
+          }
           this.countUnread();
-          if (!this.#complete && !this.closed) return;
+          if (this.#queue.length > 0 && this.#complete) this.limitReadingTime();
+          if (this.#queue.length > 0 || (!this.#complete && !this.closed)) return;
           this.stopTimer();
           this.close();
           controller.close();

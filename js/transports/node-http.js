@@ -1,5 +1,6 @@
 // Streamable HTTP straight on node:http, with no `Request` in between.
 import { SMALL_OUTPUT } from "../generated/layout.js";
+import { borrowCopy, giveBack } from "./blocks.js";
 import { Exchange, withoutCore } from "./exchange.js";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
@@ -8,6 +9,7 @@ import { Exchange, withoutCore } from "./exchange.js";
 
 /** How long a refused client may go on sending. Closing at once would make it lose the refusal. */
 const LINGER_MS = 2000;
+const STRING_BYTES = 16 * 1024;
 
 /** @type {WeakMap<object, Set<() => void>>} */
 const queuedOn = new WeakMap();
@@ -29,6 +31,28 @@ function whileQueued(socket, response, onClose) {
   queued.add(onClose);
   response.once("close", () => queued.delete(onClose));
 }
+
+/** @type {WeakMap<object, number>} */
+const queuedBytes = new WeakMap();
+
+/**
+ * Counts a small response that waits behind others. False if its connection now holds too much of those.
+ * @param {import("node:net").Socket} socket
+ * @param {ServerResponse} response
+ * @param {number} limit
+ */
+function queue(socket, response, limit) {
+  const size = response.writableLength;
+  /** @param {number} bytes */
+  const count = (bytes) => queuedBytes.set(socket, (queuedBytes.get(socket) ?? 0) + bytes);
+  if (size > SMALL_OUTPUT) return true;
+  count(size);
+  response.once("finish", () => count(-size));
+  return (queuedBytes.get(socket) ?? 0) <= limit;
+}
+
+/** @param {Buffer | string} piece A string, if a framework has set an encoding. */
+const toBytes = (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece);
 
 class NodeExchange extends Exchange {
   #request;
@@ -59,6 +83,17 @@ class NodeExchange extends Exchange {
     return this.#response.writableLength;
   }
 
+  /**
+   * A small reply as a string with a character for each byte, which Node sends in one piece with the head.
+   * @param {Uint8Array} view
+   */
+  own(view) {
+    if (view.length <= STRING_BYTES)
+      return Buffer.from(view.buffer, view.byteOffset, view.length).toString("latin1");
+    // A framework's middleware may keep what it is given.
+    return this.endpoint.direct ? borrowCopy(view) : view.slice();
+  }
+
   readHeaders() {
     const given = Object.entries(this.#request.headers).filter(([name]) => !name.startsWith(":"));
     return new Headers(given.map(([name, value]) => /** @type {[string, string]} */ ([name, String(value)])));
@@ -67,10 +102,13 @@ class NodeExchange extends Exchange {
   readBody() {
     const request = this.#request;
     if (request.readableEnded) return this.#takeParsedBody();
+    if (request.complete) {
+      const body = request.read();
+      if (body === null || this.addBody(toBytes(body))) this.endBody();
+      return;
+    }
     this.limitBodyTime();
-    request
-      .resume()
-      .on("data", (piece) => this.addBody(typeof piece === "string" ? Buffer.from(piece) : piece));
+    request.resume().on("data", (piece) => this.addBody(toBytes(piece)));
     // Through a promise, so that the handler has the async context that the listener was called in.
     new Promise((resolve) => request.on("end", resolve)).then(() => this.endBody());
   }
@@ -93,12 +131,12 @@ class NodeExchange extends Exchange {
     const response = this.#response;
     if (!this.responding) this.#writeHead(pieces, last);
     if (last && pieces.length <= 1) {
-      response.end(pieces[0]);
+      response.end(pieces[0], "latin1");
     } else {
-      for (const piece of pieces) response.write(piece);
+      for (const piece of pieces) response.write(piece, "latin1");
       if (last) response.end();
     }
-    if (last) this.#afterResponse();
+    if (last) this.#afterResponse(pieces);
     else if (!this.responding) this.#startStream();
   }
 
@@ -124,17 +162,30 @@ class NodeExchange extends Exchange {
   }
 
   abandon() {
-    this.#response.destroy();
+    this.#request.socket.destroy();
   }
 
-  /** Neither a client that goes on sending nor one that never reads may hold on to the server. */
-  #afterResponse() {
+  /**
+   * Neither a client that goes on sending nor one that never reads may hold on to the server.
+   * @param {(string | Uint8Array)[]} pieces
+   */
+  #afterResponse(pieces) {
     const request = this.#request;
     const response = this.#response;
     this.stopTimer();
     if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
+    if (response.writableLength === 0) {
+      if (this.endpoint.direct) giveBack(pieces);
+      return;
+    }
+    if (this.endpoint.direct) response.once("finish", () => giveBack(pieces));
     if (response.writableLength > SMALL_OUTPUT)
-      response.setTimeout(this.server.limits.bodyMs, () => response.destroy());
+      response.setTimeout(this.server.limits.bodyMs, () => this.abandon());
+    if (response.socket) return;
+    // It waits behind other responses, and Node times it only from its turn on.
+    this.limitReadingTime();
+    response.once("socket", () => this.stopTimer());
+    if (!queue(request.socket, response, this.server.limits.backlogBytes)) this.abandon();
   }
 }
 
@@ -146,6 +197,33 @@ class NodeExchange extends Exchange {
  * @param {unknown} [parsedBody]
  */
 export function handleNodeRequest(server, endpoint, request, response, parsedBody) {
+  afterReading().then(() => {
+    // The client may have left already.
+    if (!response.destroyed && !request.socket?.destroyed)
+      begin(server, endpoint, request, response, parsedBody);
+  });
+}
+
+/** @type {Promise<void> | undefined} */
+let reading;
+
+/**
+ * Resolves once Node has read what all its sockets hold. By then a small body has come whole. And requests
+ * then go through each step together, while its code is in the processor's caches, which makes them much
+ * cheaper than taking turns with the kernel. Each still has its own async context and its own reply.
+ */
+function afterReading() {
+  reading ??= new Promise((resolve) => {
+    setImmediate(() => {
+      reading = undefined;
+      resolve();
+    });
+  });
+  return reading;
+}
+
+/** @type {typeof handleNodeRequest} */
+function begin(server, endpoint, request, response, parsedBody) {
   const { outage } = server;
   if (outage) {
     response.writeHead(503, { "content-type": "application/json" }).end(withoutCore(outage));
@@ -184,7 +262,5 @@ export function listener(server, request, response) {
     endpoint = { path: "", loopback: isLoopbackAddress(httpServer?.address()?.address) };
     if (httpServer) endpoints.set(httpServer, endpoint);
   }
-  // The client may have left while middleware ran.
-  if (!(response.raw ?? response).destroyed)
-    handleNodeRequest(server, endpoint, raw, response.raw ?? response, request.body);
+  handleNodeRequest(server, endpoint, raw, response.raw ?? response, request.body);
 }

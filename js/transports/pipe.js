@@ -88,15 +88,11 @@ export class Pipe extends Channel {
   }
 
   async #startCalls() {
-    for (let next = 0; !this.closed; ) {
-      const calls = this.waiting;
-      if (next > 0 && (next === calls.length || next >= 1024)) {
-        this.waiting = calls.slice(next);
-        next = 0;
-      } else if (next === calls.length || this.congested) {
+    while (!this.closed) {
+      if (this.waiting.length === 0 || this.congested) {
         await this.#bell.rung();
       } else {
-        for (const end = Math.min(calls.length, next + CALLS_AT_ONCE); next < end; next++) start(calls[next]);
+        for (const call of this.waiting.splice(0, CALLS_AT_ONCE)) start(call);
         // Lets handlers that do not really wait reply, so that their output counts.
         await undefined;
       }

@@ -95,7 +95,7 @@ async function serveHttp(server, { http = 0, host: given, path = "/mcp" }, liste
   // An empty host would mean every interface.
   const host = given || "127.0.0.1";
   /** @type {Endpoint} */
-  const endpoint = { path, loopback: isLoopbackAddress(host.toLowerCase()) };
+  const endpoint = { path, direct: true, loopback: isLoopbackAddress(host.toLowerCase()) };
   const listening = await listen(server, endpoint, http, host);
   const { close } = track(server, async () => {
     endpoint.closing = true;

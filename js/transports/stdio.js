@@ -1,5 +1,6 @@
 // stdio, on the runtimes that have Node's `process`.
 import { ChannelKind } from "../generated/layout.js";
+import { borrowCopy, giveBack } from "./blocks.js";
 import { Pipe } from "./pipe.js";
 
 /** @import { Server } from "../server/server.js" */
@@ -32,7 +33,14 @@ export function serveStdio(server, onGone) {
   };
   /** @type {Pipe} */
   const pipe = new Pipe(server, ChannelKind.stdio, {
-    write(pieces, done) {
+    own: borrowCopy,
+    write(pieces, taken) {
+      /** @param {unknown} error */
+      const done = (error) => {
+        if (!error) giveBack(pieces);
+        taken();
+      };
+      if (pieces.length === 1) return void write(pieces[0], done);
       stdout.cork();
       for (const [at, piece] of pieces.entries()) write(piece, at === pieces.length - 1 ? done : undefined);
       stdout.uncork();

@@ -23,19 +23,32 @@ constexpr auto digit_values = [] {
 
 bool is_base64_digit(char c) { return digit_values[static_cast<unsigned char>(c)] >= 0; }
 
-// Twelve bytes to sixteen digits. Each triple is laid into a 32-bit lane so that four shifts bring its four
-// sextets to their bytes. The alphabet is five runs of characters, so a sextet's run picks an offset to add.
-Vector encode_vector(Vector bytes) {
-  const Vector lanes = wasm_i8x16_shuffle(bytes, bytes, 1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10);
-  const Vector sextets = either(either(both(wasm_u32x4_shr(lanes, 10), wasm_i32x4_splat(0x3F)),
-                                       both(wasm_i32x4_shl(lanes, 4), wasm_i32x4_splat(0x3F00))),
-                                either(both(wasm_u32x4_shr(lanes, 6), wasm_i32x4_splat(0x3F0000)),
-                                       both(wasm_i32x4_shl(lanes, 8), wasm_i32x4_splat(0x3F000000))));
-  const Vector run =
-      wasm_i8x16_sub(wasm_u8x16_sub_sat(sextets, simd::splat(51)), wasm_i8x16_gt(sextets, simd::splat(25)));
-  const Vector offsets = wasm_i8x16_make(65, 71, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -19, -16, 0, 0);
-  return wasm_i8x16_add(sextets, wasm_i8x16_swizzle(offsets, run));
-}
+// Twelve bytes to sixteen digits. Each triple is laid into a 32-bit lane so that shifts bring two of its
+// sextets down to their bytes, and one multiplication the other two up. The alphabet is five runs of
+// characters, so a sextet's run picks an offset to add.
+class Encoder {
+ public:
+  Vector operator()(Vector bytes) const {
+    const Vector lanes = wasm_i8x16_swizzle(bytes, layout_);
+    const Vector high = both(
+        wasm_v128_bitselect(wasm_u16x8_shr(lanes, 10), wasm_u16x8_shr(lanes, 6), first_half_), low_bytes_);
+    const Vector sextets = either(high, wasm_i16x8_mul(both(lanes, rest_), raise_));
+    const Vector run =
+        wasm_i8x16_sub(wasm_u8x16_sub_sat(sextets, last_letter_), wasm_i8x16_gt(sextets, last_capital_));
+    return wasm_i8x16_add(sextets, wasm_i8x16_swizzle(offsets_, run));
+  }
+
+ private:
+  Vector layout_ = simd::pinned(wasm_i8x16_make(1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10));
+  Vector first_half_ = simd::pinned(wasm_i32x4_splat(0xFFFF));
+  Vector low_bytes_ = simd::pinned(wasm_i16x8_splat(0x3F));
+  Vector rest_ = simd::pinned(wasm_i32x4_splat(0x003F03F0));
+  Vector raise_ = simd::pinned(wasm_i32x4_splat(0x01000010));
+  Vector last_capital_ = simd::pinned_byte(25);
+  Vector last_letter_ = simd::pinned_byte(51);
+  Vector offsets_ =
+      simd::pinned(wasm_i8x16_make(65, 71, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, -19, -16, 0, 0));
+};
 
 bool all_digits(Vector text) {
   const auto within = [](Vector bytes, unsigned first, unsigned count) {
@@ -49,9 +62,14 @@ bool all_digits(Vector text) {
 
 void encode(std::string_view bytes, Buffer& buffer) {
   char* out = buffer.room((bytes.size() + 2) / 3 * 4);
-  for (; bytes.size() >= simd::width; bytes.remove_prefix(12), out += simd::width) {
-    simd::store(out, encode_vector(simd::load(bytes.data())));
+  const Encoder encode_vector;
+  const auto step = [&](size_t index) {
+    simd::store(out + 16 * index, encode_vector(simd::load(&bytes[12 * index])));
+  };
+  for (; bytes.size() >= 36 + simd::width; bytes.remove_prefix(48), out += 64) {
+    step(0), step(1), step(2), step(3);
   }
+  for (; bytes.size() >= simd::width; bytes.remove_prefix(12), out += 16) step(0);
   while (!bytes.empty()) {
     const size_t count = std::min<size_t>(bytes.size(), 3);
     uint32_t triple = 0;

@@ -10,7 +10,7 @@
 namespace keel {
 
 /// Copies `text` and returns the end of the copy. Short runs stay inline: WASM's own copy leaves the module.
-inline char* copy_bytes(std::string_view text, char* to) {
+KEEL_HOT_INLINE char* copy_bytes(std::string_view text, char* to) {
   const char* from = text.data();
   const size_t size = text.size();
   if (size > 256) {
@@ -41,7 +41,7 @@ class Buffer {
     return bytes_.get() + size_;
   }
   void commit(const char* end) { size_ = static_cast<size_t>(end - bytes_.get()); }
-  void append(std::string_view text) { commit(copy_bytes(text, room(text.size()))); }
+  KEEL_HOT_INLINE void append(std::string_view text) { commit(copy_bytes(text, room(text.size()))); }
   void truncate(size_t size) { size_ = size; }
 
   /// Empties the buffer, and frees its memory if a large message has stretched it past `kept` bytes.

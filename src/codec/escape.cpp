@@ -31,14 +31,19 @@ alignas(16) constexpr auto spreads = [] {
   return table;
 }();
 
-// The lanes where U+0085, U+2028 or U+2029 begins.
-Vector separators(const char* at) {
-  const Vector first = simd::load(at);
-  const Vector second = simd::load(at + 1);
-  const Vector third = either(simd::load(at + 2), simd::splat(1));
-  return either(both(equal(first, 0xC2), equal(second, 0x85)),
-                both(both(equal(first, 0xE2), equal(second, 0x80)), equal(third, 0xA9)));
-}
+// Finds the lanes where U+0085, U+2028 or U+2029 begins, and a few others: it skips the middle byte.
+class Separators {
+ public:
+  Vector operator()(const char* at) const {
+    const Vector first = simd::load(at);
+    return either(both(wasm_i8x16_eq(first, c2_), wasm_i8x16_eq(simd::load(at + 1), x85_)),
+                  both(wasm_i8x16_eq(first, e2_), wasm_i8x16_eq(either(simd::load(at + 2), one_), a9_)));
+  }
+
+ private:
+  Vector c2_ = simd::pinned_byte(0xC2), x85_ = simd::pinned_byte(0x85);
+  Vector e2_ = simd::pinned_byte(0xE2), one_ = simd::pinned_byte(1), a9_ = simd::pinned_byte(0xA9);
+};
 
 // Copies one byte, or escapes the separator that begins there.
 void put_byte_or_separator(const char*& at, const char* end, char*& out) {
@@ -53,7 +58,7 @@ void put_byte_or_separator(const char*& at, const char* end, char*& out) {
   }
 }
 
-[[gnu::always_inline]] inline void escape_one(const char*& at, const char* end, char*& out) {
+KEEL_HOT_INLINE void escape_one(const char*& at, const char* end, char*& out) {
   const auto byte = static_cast<unsigned char>(*at);
   if (byte >= 0x20) {
     if (byte == '"' || byte == '\\') *out++ = '\\';
@@ -76,29 +81,63 @@ char* put_spread(Vector half, uint32_t marked, char* out) {
   return out + 8 + std::popcount(marked);
 }
 
-}  // namespace
-
-// Quotes and line ends come too often and too irregularly for a branch. So each vector has its control
+// Quotes and line ends come too often and too irregularly for a branch on each. So a vector has its control
 // characters turned into their letters, and each half is spread out by a table to make room for the
 // backslashes. Only a vector with a six-character escape goes byte by byte.
+class Escaper {
+ public:
+  // Takes 64 bytes if they need no escape at all.
+  bool copy_plain(const char*& at, char*& out) const {
+    const auto marks = [&](int offset) {
+      return either(needs_backslash(simd::load(at + offset)), separators_(at + offset));
+    };
+    if (wasm_v128_any_true(either(either(marks(0), marks(16)), either(marks(32), marks(48))))) return false;
+    out = copy_bytes({at, 64}, out);
+    at += 64;
+    return true;
+  }
+
+  [[gnu::always_inline]] void escape_vector(const char*& at, const char* end, char*& out) const {
+    const Vector bytes = simd::load(at);
+    const Vector letter = wasm_i8x16_swizzle(letters_, bytes);
+    const Vector plain = wasm_v128_bitselect(letter, bytes, is_control(bytes));
+    if (wasm_v128_any_true(either(equal(plain, 0), separators_(at)))) {
+      for (const char* stop = at + simd::width; at < stop;) escape_one(at, end, out);
+      return;
+    }
+    const uint32_t marked = simd::mask(needs_backslash(bytes));
+    out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 0, 2), marked & 0xFF, out);
+    out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 1, 3), marked >> 8, out);
+    at += simd::width;
+  }
+
+ private:
+  Vector is_control(Vector bytes) const { return wasm_i8x16_eq(wasm_u8x16_min(bytes, last_control_), bytes); }
+  Vector needs_backslash(Vector bytes) const {
+    return either(is_control(bytes), either(wasm_i8x16_eq(bytes, quote_), wasm_i8x16_eq(bytes, backslash_)));
+  }
+
+  Separators separators_;
+  Vector letters_ = simd::pinned(simd::load(letters.data()));
+  Vector last_control_ = simd::pinned_byte(0x1F);
+  Vector quote_ = simd::pinned_byte('"');
+  Vector backslash_ = simd::pinned_byte('\\');
+};
+
+}  // namespace
+
 void escape(std::string_view text, Buffer& buffer) {
   const char* at = text.data();
   const char* const end = at + text.size();
   char* out = buffer.room(text.size() * 6 + simd::width);
-  const Vector backslashes = simd::splat('\\');
-  while (end - at >= lookahead) {
-    const Vector bytes = simd::load(at);
-    const Vector control = wasm_u8x16_lt(bytes, simd::splat(0x20));
-    const Vector letter = wasm_i8x16_swizzle(simd::load(letters.data()), bytes);
-    if (wasm_v128_any_true(either(both(control, equal(letter, 0)), separators(at)))) {
-      for (const char* stop = at + simd::width; at < stop;) escape_one(at, end, out);
-      continue;
+  if (end - at >= lookahead) {
+    const Escaper escaper;
+    while (end - at >= lookahead) {
+      while (end - at >= 48 + lookahead && escaper.copy_plain(at, out)) continue;
+      // Where there is one escape there are more, so plain runs are looked for only now and then.
+      const char* const stop = at + std::clamp<std::ptrdiff_t>(end - at - lookahead + 1, 0, 512);
+      while (at < stop) escaper.escape_vector(at, end, out);
     }
-    const uint32_t marked = simd::mask(either(control, either(equal(bytes, '"'), equal(bytes, '\\'))));
-    const Vector plain = either(letter, wasm_v128_andnot(bytes, control));
-    out = put_spread(wasm_i64x2_shuffle(plain, backslashes, 0, 2), marked & 0xFF, out);
-    out = put_spread(wasm_i64x2_shuffle(plain, backslashes, 1, 3), marked >> 8, out);
-    at += simd::width;
   }
   while (at < end) escape_one(at, end, out);
   buffer.commit(out);
@@ -107,7 +146,7 @@ void escape(std::string_view text, Buffer& buffer) {
 std::string quote(std::string_view text) {
   Buffer escaped;
   escape(text, escaped);
-  return concat({"\"", escaped.view(), "\""});
+  return concat("\"", escaped.view(), "\"");
 }
 
 size_t relay(std::string_view text, bool last, Buffer& buffer) {
@@ -115,6 +154,7 @@ size_t relay(std::string_view text, bool last, Buffer& buffer) {
   const char* at = text.data();
   const char* const end = at + text.size();
   char* out = buffer.room(text.size() * 3 + simd::width);
+  const Separators separators;
   while (at < end) {
     if (end - at >= lookahead) {
       const Vector bytes = simd::load(at);

@@ -94,7 +94,7 @@ bool Scanner::fail(Fault fault) {
   return false;
 }
 
-inline char Scanner::peek() {
+KEEL_HOT_INLINE char Scanner::peek() {
   for (; at_ < end_; ++at_) {
     const char c = *at_;
     if (c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t')) return c;
@@ -117,7 +117,7 @@ bool Scanner::pass_escape() {
   return true;
 }
 
-[[gnu::always_inline]] inline View Scanner::string() {
+KEEL_HOT_INLINE View Scanner::string() {
   const char* start = at_++;
   for (bool escaped = false;; escaped = true) {
     at_ = find_string_stop(at_, end_);
@@ -154,7 +154,7 @@ bool Scanner::pass_word(std::string_view word) {
   return true;
 }
 
-[[gnu::always_inline]] inline View Scanner::scalar(char first) {
+KEEL_HOT_INLINE View Scanner::scalar(char first) {
   if (first == '"') return string();
   const char* start = at_;
   const bool valid = first == 't'   ? pass_word("true")
@@ -199,9 +199,12 @@ bool Scanner::next_member(View& key) {
 }
 
 View Scanner::value() {
-  char first = peek();
-  if (first != '{' && first != '[') return scalar(first);
+  const char first = peek();
+  return first == '{' || first == '[' ? container(first) : scalar(first);
+}
 
+// Apart from `value`, which then needs no stack frame.
+[[gnu::noinline]] View Scanner::container(char first) {
   const char* start = at_;
   const size_t outside = depth_;
   std::array<char, deepest + 1> brackets;  // By depth. Only what has been written is read.

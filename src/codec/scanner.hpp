@@ -70,6 +70,7 @@ class Scanner {
   char peek();
   bool next_in(char closer);
   View scalar(char first);
+  View container(char first);
   View string();
   bool pass_escape();
   bool pass_number();

@@ -11,6 +11,14 @@
 #include <cstddef>
 #include <cstdint>
 
+// For the few small functions that each message calls dozens of times. A call costs more in WASM than
+// natively.
+#ifdef __OPTIMIZE_SIZE__
+#define KEEL_HOT_INLINE inline
+#else
+#define KEEL_HOT_INLINE [[gnu::always_inline]] inline
+#endif
+
 namespace keel::simd {
 
 using Vector = v128_t;
@@ -22,6 +30,14 @@ inline Vector splat(unsigned byte) { return wasm_i8x16_splat(static_cast<int8_t>
 inline Vector equal(Vector bytes, unsigned char byte) { return wasm_i8x16_eq(bytes, splat(byte)); }
 inline Vector either(Vector a, Vector b) { return wasm_v128_or(a, b); }
 inline Vector both(Vector a, Vector b) { return wasm_v128_and(a, b); }
+
+/// A constant for a hot loop. V8 would build a literal vector anew at each turn, from two scalars; one that
+/// it cannot see through stays in a register.
+inline Vector pinned(Vector constant) {
+  const volatile Vector opaque = constant;
+  return opaque;
+}
+inline Vector pinned_byte(unsigned byte) { return pinned(splat(byte)); }
 
 /// The top bit of each lane, with the first lane lowest.
 inline uint32_t mask(Vector lanes) { return wasm_i8x16_bitmask(lanes); }

@@ -19,11 +19,9 @@ std::string decimal(int64_t number) {
   return digits;
 }
 
-std::string concat(std::initializer_list<std::string_view> parts) {
-  std::string joined;
-  for (const std::string_view part : parts) joined += part;
-  return joined;
-}
+[[gnu::noinline]] void append_to(std::string& text, const char* part) { text += part; }
+[[gnu::noinline]] void append_to(std::string& text, std::string_view part) { text += part; }
+[[gnu::noinline]] void append_to(std::string& text, const std::string& part) { text += part; }
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -61,7 +59,7 @@ size_t find_byte(std::string_view text, char byte) {
 std::string excerpt(std::string_view text) {
   constexpr size_t longest = 100;
   if (text.size() <= longest) return std::string(text);
-  return concat({text.substr(0, utf8::whole_characters(text.substr(0, longest))), "..."});
+  return concat(text.substr(0, utf8::whole_characters(text.substr(0, longest))), "...");
 }
 
 }  // namespace keel

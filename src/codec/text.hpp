@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
-#include <initializer_list>
+
 #include <string>
 #include <string_view>
 
@@ -41,7 +41,19 @@ inline bool same(std::string_view a, std::string_view b) {
 }
 
 std::string decimal(int64_t number);
-std::string concat(std::initializer_list<std::string_view> parts);
+
+void append_to(std::string& text, const char* part);
+void append_to(std::string& text, std::string_view part);
+void append_to(std::string& text, const std::string& part);
+
+/// Joins literals, views and strings. A literal goes as one pointer, which keeps the many messages small.
+template <typename... Parts>
+[[gnu::always_inline]] inline std::string concat(const Parts&... parts) {
+  std::string joined;
+  (append_to(joined, parts), ...);
+  return joined;
+}
+
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 

@@ -55,7 +55,8 @@ void close_channel(State& state, Channel& channel) {
   if (channel.pipe != nullptr) {
     if (Listener* own = state.listeners.find(channel.pipe->session.listener)) remove_listener(state, *own);
   }
-  state.held_bytes -= channel.held_bytes + channel.head_bytes + channel.unread_bytes;
+  state.held_bytes -= channel.held_bytes + channel.head_bytes;
+  state.unread_bytes -= channel.unread_bytes;
   state.channels.remove(channel.id);
 }
 

@@ -20,7 +20,7 @@ Result<std::string> read_cursor(const Catalog& catalog, std::string_view cursor)
       !(inner.is_string() || inner.is_null()) || items.next()) {
     return Problem{"no such place"};
   }
-  return concat({"[", decimal(entry), ",", decimal(skip), ",", inner.text, "]"});
+  return concat("[", decimal(entry), ",", decimal(skip), ",", inner.text, "]");
 }
 
 }  // namespace keel

@@ -5,6 +5,7 @@
 #include "protocol/calls.hpp"
 #include "protocol/methods.hpp"
 #include "protocol/mirrors.hpp"
+#include "protocol/parking.hpp"
 #include "protocol/sessions.hpp"
 
 namespace keel {
@@ -21,7 +22,7 @@ void receive_message(State& state, const Source& source, std::string_view text);
 
 Error malformed(int code, std::string_view why) {
   return {.code = code,
-          .message = concat({code == parse_error ? "Parse error: " : "Invalid request: ", why}),
+          .message = concat(code == parse_error ? "Parse error: " : "Invalid request: ", why),
           .status = 400};
 }
 
@@ -48,7 +49,7 @@ void refuse_long(State& state, Channel& channel, std::string_view id) {
 std::optional<Error> check_envelope(const Message& message) {
   if (!message.text.starts_with('{')) return malformed(invalid_request, "a message must be a JSON object");
   if (!message.repeated.empty())
-    return malformed(invalid_request, concat({"\"", message.repeated, "\" is given twice"}));
+    return malformed(invalid_request, concat("\"", message.repeated, "\" is given twice"));
   if (!same(message.jsonrpc.text, R"("2.0")") &&
       !(message.jsonrpc.is_string() && message.jsonrpc.str() == "2.0")) {
     return malformed(invalid_request, R"("jsonrpc" must be "2.0")");
@@ -68,7 +69,7 @@ std::optional<Error> check_stateless(const Message& message, const Method* metho
   const auto lacks = [](std::string_view key, std::string_view wanted) {
     return Error{
         .code = invalid_params,
-        .message = concat({"Invalid params: _meta[\"io.modelcontextprotocol/", key, "\"] must be ", wanted}),
+        .message = concat("Invalid params: _meta[\"io.modelcontextprotocol/", key, "\"] must be ", wanted),
         .status = 400};
   };
   if (!message.version.is_string()) return lacks("protocolVersion", "a string");
@@ -89,50 +90,6 @@ std::optional<Error> check_stateless(const Message& message, const Method* metho
   return {};
 }
 
-void park(const Request& request) {
-  State& state = request.state;
-  Channel& channel = request.channel();
-  const Limits& limits = state.settings.limits;
-  const std::string_view text = request.message.text;
-  if (request.from.batch != 0 || channel.held_bytes + text.size() > limits.message_bytes) {
-    return request.refuse(busy("More calls are in flight", "inFlight", limits.pipe_in_flight));
-  }
-  if (!state.hold(text.size())) return request.refuse(holds_too_much(state));
-  channel.held_bytes += text.size();
-  channel.pipe->parked.emplace_back(text);
-  ++channel.pipe->parked_due[id_key(request.from.id)];
-}
-
-// Whether the request may become a call now. If not, it has been parked or refused.
-bool has_room(const Request& request) {
-  State& state = request.state;
-  const Limits& limits = state.settings.limits;
-  if (request.channel().pipe != nullptr) {
-    if (request.channel().in_flight < limits.pipe_in_flight) return true;
-    park(request);
-    return false;
-  }
-  if (state.shared_in_flight >= limits.shared_in_flight && state.dropped.calls != nullptr) {
-    abort_call(state, *state.dropped.calls, "The client has gone");
-  }
-  if (state.shared_in_flight < limits.shared_in_flight) return true;
-  request.refuse(busy("More calls are in flight", "inFlight", limits.shared_in_flight));
-  return false;
-}
-
-bool count_down(Index& counts, const std::string& key) {
-  const auto count = counts.find(key);
-  if (count == counts.end()) return false;
-  if (--count->second == 0) counts.erase(count);
-  return true;
-}
-
-// False if the request was cancelled while it was parked.
-bool leave_parking(Pipe& pipe, std::string_view id) {
-  const std::string key = id_key(id);
-  return !count_down(pipe.parked_cancelled, key) && count_down(pipe.parked_due, key);
-}
-
 void receive_request(Request& request, std::string_view name, bool was_parked) {
   const Message& message = request.message;
   Channel& channel = request.channel();
@@ -149,7 +106,7 @@ void receive_request(Request& request, std::string_view name, bool was_parked) {
     request.from.revision = settled_revision(channel);
   }
   if (method == nullptr || !has(request.from.revision, method->revisions)) {
-    return request.refuse({method_not_found, concat({"Method not found: ", excerpt(name)})});
+    return request.refuse({method_not_found, concat("Method not found: ", excerpt(name))});
   }
   if (!request.require(message.meta.unset() || message.meta.is_object(), "_meta", "an object")) return;
   if (!method->is_call || has_room(request)) method->serve(request);
@@ -203,12 +160,11 @@ void refuse_unreadable(State& state, Addressee from, std::string_view text, json
     send_error(state, from, malformed(parse_error, "the message is not in UTF-8"));
   } else {
     const std::string place = offset < text.size()
-                                  ? concat({"invalid JSON at byte ", decimal(static_cast<int64_t>(offset))})
+                                  ? concat("invalid JSON at byte ", decimal(static_cast<int64_t>(offset)))
                                   : "the JSON ends too soon";
-    send_error(
-        state, from,
-        malformed(parse_error,
-                  concat({place, from.channel.has_lines() ? " (each message must be one line)" : ""})));
+    send_error(state, from,
+               malformed(parse_error,
+                         concat(place, from.channel.has_lines() ? " (each message must be one line)" : "")));
   }
 }
 

@@ -67,12 +67,12 @@ bool asks_for_metadata(const Settings& settings, const Head& head) {
 void challenge(const Settings& settings, Channel& channel, std::string_view error, std::string_view scopes) {
   std::string parameters;
   const auto add = [&parameters](std::string_view name, std::string_view value) {
-    if (!value.empty()) parameters += concat({parameters.empty() ? " " : ", ", name, "=\"", value, "\""});
+    if (!value.empty()) parameters += concat(parameters.empty() ? " " : ", ", name, "=\"", value, "\"");
   };
   add("error", error);
   add("scope", scopes);
   add("resource_metadata", settings.metadata_url);
-  add_header(channel, "www-authenticate", concat({"Bearer", parameters}));
+  add_header(channel, "www-authenticate", concat("Bearer", parameters));
 }
 
 std::string_view bearer_token(const Head& head) {
@@ -135,12 +135,12 @@ Step receive_head(State& state, Channel& channel, std::string_view lines, bool b
   if (head.origin && !allows_origin(settings, *head.origin)) {
     return refuse(
         state, channel, 403,
-        concat({"The origin ", excerpt(*head.origin), " is not allowed. Add it to the server's origins"}));
+        concat("The origin ", excerpt(*head.origin), " is not allowed. Add it to the server's origins"));
   }
   if (!allows_host(settings, head, bound_to_loopback)) {
     return refuse(state, channel, 403,
-                  concat({"The host ", excerpt(head.host.value_or("")),
-                          " is not allowed. Add it to the server's hosts"}));
+                  concat("The host ", excerpt(head.host.value_or("")),
+                         " is not allowed. Add it to the server's hosts"));
   }
   if (head.origin) allow_cross_origin(channel, *head.origin);
   if (constexpr size_t usual_head = 4 * kib; lines.size() > usual_head) {
@@ -157,7 +157,7 @@ Step receive_head(State& state, Channel& channel, std::string_view lines, bool b
                                     ? head.path.substr(0, head.path.size() - 1)
                                     : head.path;
   if (!head.endpoint.empty() && !same(path, head.endpoint) && !same(head.path, head.endpoint)) {
-    return refuse(state, channel, 404, concat({"Not found. The MCP endpoint is ", head.endpoint}));
+    return refuse(state, channel, 404, concat("Not found. The MCP endpoint is ", head.endpoint));
   }
   if (!settings.has_auth) return admit(state, channel);
   token = bearer_token(head);
@@ -200,15 +200,15 @@ bool hold_body(State& state, Channel& channel, size_t bytes) {
 }
 
 bool hold_output(State& state, Channel& channel, size_t bytes) {
-  state.held_bytes = state.held_bytes - std::exchange(channel.unread_bytes, bytes) + bytes;
-  return state.held_bytes <= state.settings.limits.held_bytes;
+  state.unread_bytes = state.unread_bytes - std::exchange(channel.unread_bytes, bytes) + bytes;
+  return state.held_bytes + state.unread_bytes <= state.settings.limits.held_bytes;
 }
 
 int ask_for_step_up(const State& state, Channel& channel, json::View scopes) {
   std::string wanted;
   for (json::Items each(scopes); each.next();) {
     const std::string scope = each.value.str();
-    if (is_scope(scope)) wanted += concat({wanted.empty() ? "" : " ", scope});
+    if (is_scope(scope)) wanted += concat(wanted.empty() ? "" : " ", scope);
   }
   challenge(state.settings, channel, "insufficient_scope", wanted);
   return 403;

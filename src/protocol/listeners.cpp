@@ -49,19 +49,19 @@ bool read_filter(const Request& request, json::View filter, Listener& listener, 
       return false;
     if (!wanted.is_true()) continue;
     listener.lists |= list_bit(list.kind);
-    honoured += concat({honoured.empty() ? "\"" : ",\"", list.filter_key, "\":true"});
+    honoured += concat(honoured.empty() ? "\"" : ",\"", list.filter_key, "\":true");
   }
   const json::View uris = json::member(filter, "resourceSubscriptions");
   if (uris.unset()) return true;
   if (!request.require(uris.is_array() && json::holds_only_strings(uris), "resourceSubscriptions",
                        "an array of strings"))
     return false;
-  honoured += concat({honoured.empty() ? "" : ",", R"("resourceSubscriptions":[)"});
+  honoured += concat(honoured.empty() ? "" : ",", R"("resourceSubscriptions":[)");
   for (json::Items each(uris); each.next();) {
     const std::string uri = each.value.str();
     if (listener.uris.contains(uri)) continue;
     if (!request.fits(uri)) return false;
-    honoured += concat({listener.uris.empty() ? "" : ",", json::quote(uri)});
+    honoured += concat(listener.uris.empty() ? "" : ",", json::quote(uri));
     if (const auto error = add_subscription(request.state, listener, uri)) {
       request.refuse(*error);
       return false;
@@ -126,7 +126,7 @@ void attach(State& state, Listener& listener, const Addressee& from, json::View 
   if (channel.is_http()) state.held_bytes -= std::exchange(channel.held_bytes, 0);
   // The wrapper keeps these for as long as the stream lives, for the rules. So a huge one is left out.
   const std::string params =
-      meta.is_object() && meta.text.size() <= 16 * kib ? concat({R"({"_meta":)", meta.text, "}"}) : "";
+      meta.is_object() && meta.text.size() <= 16 * kib ? concat(R"({"_meta":)", meta.text, "}") : "";
   state.events.flush();
   state.events
       .add({.event = Event::listen,
@@ -154,7 +154,7 @@ void end_stream(State& state, Listener& listener) {
   detach(state, listener);
   if (listener.request_id.empty()) return send_nothing(state, {*channel, listener.revision});
   send_result(state, {*channel, listener.revision, listener.request_id}, "",
-              {.meta = concat({subscription_key, listener.request_id})});
+              {.meta = concat(subscription_key, listener.request_id)});
   if (channel->pipe == nullptr) return;
   begin_tagged(state, *channel, listener.request_id, "notifications/cancelled", true)
       .raw(R"("requestId":)")

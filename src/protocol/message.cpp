@@ -99,7 +99,7 @@ std::string_view echo(json::View id, std::string& storage) {
 }
 
 std::string id_key(std::string_view id) {
-  if (id.starts_with('"')) return concat({"\"", json::View{id, true}.str()});
+  if (id.starts_with('"')) return concat("\"", json::View{id, true}.str());
   return std::string(cut(id, '.'));
 }
 

@@ -9,11 +9,11 @@ namespace {
 using Header = std::optional<std::string_view>;
 
 Error mismatch(std::string_view name, const Header& header, json::View body) {
-  const std::string said = header ? concat({" is \"", excerpt(*header), "\""}) : " is missing";
+  const std::string said = header ? concat(" is \"", excerpt(*header), "\"") : " is missing";
   const std::string found = body.unset()                       ? "no value"
                             : body.text == json::repeated.text ? "it twice"
                                                                : excerpt(body.text);
-  return {header_mismatch, concat({"Header mismatch: ", name, said, ", and the body has ", found})};
+  return {header_mismatch, concat("Header mismatch: ", name, said, ", and the body has ", found)};
 }
 
 bool spells(const Header& header, json::View body) {
@@ -35,9 +35,9 @@ bool mirrors(const Header& header, json::View body) {
 Error unsupported(std::string_view version) {
   const bool older = find_revision(version, feature::handshake).has_value();
   return {unsupported_version,
-          concat({"Unsupported protocol version", older ? " in _meta: that one starts with initialize" : ""}),
-          concat({R"({"supported":)", supported_versions(), R"(,"requested":)", json::quote(excerpt(version)),
-                  "}"})};
+          concat("Unsupported protocol version", older ? " in _meta: that one starts with initialize" : ""),
+          concat(R"({"supported":)", supported_versions(), R"(,"requested":)", json::quote(excerpt(version)),
+                 "}")};
 }
 
 std::optional<Error> check_version_header(const Head& head) {

@@ -4,6 +4,7 @@
 
 #include "codec/escape.hpp"
 #include "protocol/calls.hpp"
+#include "protocol/forms.hpp"
 #include "protocol/session_id.hpp"
 #include "protocol/shapes.hpp"
 
@@ -42,77 +43,6 @@ std::string_view lacking(const Call& call, Question question, json::View params)
              : R"({"sampling":{"tools":{}}})";
 }
 
-// A field's choices, however its schema lists them: as `const`, or as `oneOf` or `anyOf` of those.
-struct Choices {
-  std::string values;
-  /// JSON, if each has a title.
-  std::string titled;
-  bool valid = true;
-};
-
-Choices choices_of(json::View field) {
-  const auto [only, one_of, any_of] = json::pick(field, "const", "oneOf", "anyOf");
-  if (only.is_string()) return {std::string(only.text), {}};
-  const json::View list = one_of.absent() ? any_of : one_of;
-  Choices choices{{}, std::string(list.text)};
-  for (json::Items each(list); each.next();) {
-    const auto [value, title] = json::pick(each.value, "const", "title");
-    choices.values += concat({choices.values.empty() ? "" : ",", value.text});
-    choices.valid = choices.valid && value.is_string();
-    if (!title.is_string()) choices.titled.clear();
-  }
-  return choices;
-}
-
-bool is_flat(json::View field, const Choices& choices, Revision revision) {
-  const auto [type_name, items, values] = json::pick(field, "type", "items", "enum");
-  const std::string type = type_name.str();
-  if (!choices.valid) return false;
-  if (type == "string" || (type.empty() && !choices.values.empty())) return true;
-  if (type == "number" || type == "integer" || type == "boolean") return values.absent();
-  const auto [listed, titled] = json::pick(items, "enum", "anyOf");
-  return type == "array" && has(revision, feature::rich_forms) &&
-         (listed.is_array() ? json::holds_only_strings(listed) : titled.is_array());
-}
-
-// Keywords that a form cannot show are left out. The answer is still checked against the whole schema.
-void write_form_field(Writer& out, std::string_view name, json::View field, Revision revision) {
-  const Choices choices = choices_of(field);
-  if (!is_flat(field, choices, revision)) {
-    return out.refuse(concat({"the field \"", name, "\" cannot be in a form of revision ", name_of(revision),
-                              ". Make it a string, a number, a boolean or an enum of strings",
-                              has(revision, feature::rich_forms) ? ", or an array of such an enum" : ""}));
-  }
-  const auto [type, format_name, preset] = json::pick(field, "type", "format", "default");
-  out.string(name).raw(R"(:{"type":)").raw(type.absent() ? R"("string")" : type.text);
-  write_fields(out, Shape::form_field, field, revision, false);
-  if (!choices.titled.empty() && has(revision, feature::rich_forms)) {
-    out.raw(R"(,"oneOf":)").json(choices.titled);
-  } else if (!choices.values.empty() && json::member(field, "enum").absent()) {
-    out.raw(R"(,"enum":[)").json(choices.values).raw("]");
-  }
-  if (!preset.unset() && (preset.is_boolean() || has(revision, feature::rich_forms)))
-    out.raw(R"(,"default":)").json(preset.text);
-  const std::string format = format_name.str();
-  if (format == "email" || format == "uri" || format == "date" || format == "date-time")
-    out.raw(R"(,"format":)").string(format);
-  out.raw("}");
-}
-
-void write_form(Writer& out, json::View schema, Revision revision) {
-  const auto [type, properties, required] = json::pick(schema, "type", "properties", "required");
-  if (type.str() != "object") out.refuse("a form's schema must describe an object");
-  out.raw(R"(,"requestedSchema":{"type":"object","properties":{)");
-  std::string_view separator;
-  for (json::Members fields(properties); fields.next(); separator = ",") {
-    write_form_field(out.raw(separator), fields.key, fields.value, revision);
-  }
-  out.raw("}");
-  if (!required.unset())
-    write_shapes(out.raw(R"(,"required":)"), Shape::string, required, revision, "required");
-  out.raw("}");
-}
-
 void write_elicitation(Writer& out, Host& host, Question question, json::View params, Revision revision) {
   const auto [message, schema, url] = json::pick(params, "message", "schema", "url");
   write_shape(out.raw(R"("elicitation/create","params":{"message":)"), Shape::string, message, revision,
@@ -145,9 +75,9 @@ Outcome send_requests(State& state, Call& call, json::View questions) {
 Outcome prepare_question(State& state, const Call& call, Question question, std::string_view params,
                          std::string& answer) {
   if (const std::string_view lack = lacking(call, question, {params}); !lack.empty()) {
-    answer = concat({R"({"code":)", decimal(missing_capability), R"(,"message":)",
-                     json::quote(concat({"This request needs a client with the capability ", lack})),
-                     R"(,"data":{"requiredCapabilities":)", lack, "}}"});
+    answer = concat(R"({"code":)", decimal(missing_capability), R"(,"message":)",
+                    json::quote(concat("This request needs a client with the capability ", lack)),
+                    R"(,"data":{"requiredCapabilities":)", lack, "}}");
     return Outcome::refused;
   }
   Writer out(state.host);
@@ -175,7 +105,7 @@ Outcome send_questions(State& state, Call& call, std::string_view questions) {
   const std::string_view complete = state.settings.result_fields;
   return end_result(
       state, to,
-      {.instead = concat({R"("resultType":"input_required")", complete.substr(complete.find(','))})});
+      {.instead = concat(R"("resultType":"input_required")", complete.substr(complete.find(',')))});
 }
 
 std::string check_answer(Host& host, Question question, std::string_view answer) {

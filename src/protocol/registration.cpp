@@ -33,13 +33,14 @@ std::string read_cache(const Document& cache, Entry& entry) {
   const Document& ttl = field(cache, "ttlMs");
   const Document& scope = field(cache, "scope");
   const bool shared = characters(scope) == "public";
-  if (!cache.is_object() || members(cache).size() != size_t{!ttl.is_null()} + size_t{!scope.is_null()} ||
-      !(ttl.is_null() || count_of(ttl) >= 0) ||
-      !(scope.is_null() || shared || characters(scope) == "private")) {
+  const bool valid_ttl = ttl.is_null() || count_of(ttl) >= 0;
+  const bool valid_scope = scope.is_null() || shared || characters(scope) == "private";
+  const size_t known = size_t{!ttl.is_null()} + size_t{!scope.is_null()};
+  if (!cache.is_object() || members(cache).size() != known || !valid_ttl || !valid_scope) {
     return R"(cache must be { ttlMs: a whole number from 0, scope: "private" or "public" })";
   }
-  entry.cache_hints = concat({R"("ttlMs":)", ttl.is_null() ? "0" : write_document(ttl), R"(,"cacheScope":)",
-                              shared ? R"("public")" : R"("private")"});
+  entry.cache_hints = concat(R"("ttlMs":)", ttl.is_null() ? "0" : write_document(ttl), R"(,"cacheScope":)",
+                             shared ? R"("public")" : R"("private")");
   return {};
 }
 

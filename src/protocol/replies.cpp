@@ -80,8 +80,9 @@ size_t room_by_size(const State& state, const Addressee& to) {
 size_t room_for(const State& state, const Addressee& to) {
   const size_t room = room_by_size(state, to);
   if (to.batch == 0 && !to.channel.is_http()) return room;
-  const size_t free = left_of(state.settings.limits.held_bytes, state.held_bytes);
-  return std::min(room, to.batch != 0 ? free : free > 0 ? room : small_output);
+  const size_t limit = state.settings.limits.held_bytes;
+  if (to.batch != 0) return std::min(room, left_of(limit, state.held_bytes));
+  return state.held_bytes + state.unread_bytes < limit ? room : std::min<size_t>(room, small_output);
 }
 
 Writer& begin_reply(State& state, const Addressee& to, int status, size_t limit) {
@@ -136,7 +137,7 @@ void send_too_large(State& state, const Addressee& to) {
 }  // namespace
 
 std::string past_limit(std::string_view what, std::string_view name, size_t limit) {
-  return concat({what, " than limits.", name, " (", decimal(static_cast<int64_t>(limit)), ") allows"});
+  return concat(what, " than limits.", name, " (", decimal(static_cast<int64_t>(limit)), ") allows");
 }
 
 Error busy(std::string_view what, std::string_view name, size_t limit) {
@@ -226,7 +227,7 @@ void send_http(State& state, Channel& channel, int status, std::string_view body
 }
 
 void add_header(Channel& channel, std::string_view name, std::string_view value) {
-  if (channel.is_http()) channel.headers += concat({name, "\n", value, "\n"});
+  if (channel.is_http()) channel.headers += concat(name, "\n", value, "\n");
 }
 
 }  // namespace keel

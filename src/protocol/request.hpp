@@ -15,7 +15,7 @@ struct Request {
   void refuse(const Error& error) const { send_error(state, from, error); }
   /// Refuses with -32602 unless `valid`, which it returns.
   bool require(bool valid, std::string_view what, std::string_view wanted) const {
-    if (!valid) refuse({invalid_params, concat({"Invalid params: ", what, " must be ", wanted})});
+    if (!valid) refuse({invalid_params, concat("Invalid params: ", what, " must be ", wanted)});
     return valid;
   }
   /// Refuses a URI that is past its limit.

@@ -1,12 +1,10 @@
 #include "protocol/results.hpp"
 
-#include <utility>
-
 #include "codec/escape.hpp"
 #include "protocol/calls.hpp"
 #include "protocol/http.hpp"
+#include "protocol/lists.hpp"
 #include "protocol/shapes.hpp"
-#include "protocol/values.hpp"
 
 namespace keel {
 namespace {
@@ -84,7 +82,7 @@ std::string write_tool_result(Host& host, Writer& out, const Call& call, json::V
   for (json::Members each(meta); each.next();) {
     // A gateway may pass on a result with another server's name in it.
     if (each.key == "io.modelcontextprotocol/serverInfo") continue;
-    members.raw(members.size() > 0 ? "," : "").string(each.key).raw(":").json(each.value.text);
+    members.raw(members.size() > 0 ? "," : "").string(each.key).raw(":").raw(each.value.text);
   }
   return std::string(members.view());
 }
@@ -93,7 +91,7 @@ void write_messages(Writer& out, const Call& call, json::View result) {
   const auto [messages, description] = json::pick(result, "messages", "description");
   write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
   if (description.is_string()) {
-    out.raw(R"(,"description":)").json(description.text);
+    out.raw(R"(,"description":)").raw(description.text);
   } else if (call.entry != nullptr && !call.entry->description.empty()) {
     out.raw(R"(,"description":)").raw(call.entry->description);
   }
@@ -109,86 +107,11 @@ void write_completion(Writer& out, const Call& call, json::View completion) {
       .raw(count > max_completions ? R"(,"hasMore":true})" : R"(,"hasMore":false})");
 }
 
-// Writes the entries of one list, and the commas between them.
-class ListWriter {
- public:
-  ListWriter(State& state, const Call& call) : state_(state), call_(call), out_(state.out) {}
-
-  void add_descriptor(const Entry& entry) { next().raw(entry.descriptor.in(call_.revision)); }
-
-  // It has the template's MIME type unless it names its own, and its URI as its name.
-  void add_member(const Entry& entry, json::View member) {
-    const auto [params, uri, name, mime_type] = json::pick(member, "params", "uri", "name", "mimeType");
-    std::string spelled;
-    if (uri.is_string()) {
-      next().raw("{");
-    } else {
-      const Result<std::string> found = values_.spell(entry.pattern, params, entry.allow_dot_segments);
-      if (!found) return leave_out(entry, found.problem());
-      spelled = json::quote(*found);
-      next().raw(R"({"uri":)").raw(spelled);
-    }
-    write_fields(out_, Shape::resource, member, call_.revision, uri.is_string(), {"uri", "name"});
-    if (name.unset()) out_.raw(R"(,"name":)").json(uri.is_string() ? uri.text : spelled);
-    if (mime_type.unset() && !entry.mime_type.empty()) out_.raw(R"(,"mimeType":)").raw(entry.mime_type);
-    out_.raw("}");
-  }
-
- private:
-  Writer& next() { return out_.raw(std::exchange(separator_, ",")); }
-
-  // One row with no URI must not fail the list for everyone. The program hears of the first on a page.
-  void leave_out(const Entry& entry, const Problem& problem) {
-    if (std::exchange(warned_, true)) return;
-    state_.events.add({.event = Event::warning, .handle = call_.id})
-        .text(Text::name,
-              concat({entry.name, " lists an entry that has no URI, and is left out: ", problem.message}));
-  }
-
-  State& state_;
-  const Call& call_;
-  Writer& out_;
-  NamedValues values_;
-  std::string_view separator_;
-  bool warned_ = false;
-};
-
-std::string_view list_key(Task task) {
-  switch (task) {
-    case Task::list_resources: return R"("resources":[)";
-    case Task::list_templates: return R"("resourceTemplates":[)";
-    case Task::list_tools: return R"("tools":[)";
-    default: return R"("prompts":[)";
-  }
-}
-
-void write_list(State& state, const Call& call, json::View page) {
-  Writer& out = state.out;
-  const auto [items, next_cursor] = json::pick(page, "items", "nextCursor");
-  ListWriter list(state, call);
-  out.raw(list_key(call.task));
-  for (json::Items each(items); each.next() && out.make_room();) {
-    const auto [id, members] = json::pick(each.value, "template", "members");
-    // An entry may have been removed while the list was gathered.
-    const Entry* entry =
-        state.catalog.find(static_cast<Id>(json::integer((id.absent() ? each.value : id).text).value_or(0)))
-            .get();
-    if (entry == nullptr) continue;
-    if (id.absent()) list.add_descriptor(*entry);
-    for (json::Items member(members); member.next() && out.make_room();) {
-      list.add_member(*entry, member.value);
-    }
-    if (!out.problem().empty()) out.place_problem(concat({"in the list of ", entry->name}));
-  }
-  out.raw("]");
-  if (next_cursor.is_string()) out.raw(R"(,"nextCursor":)").raw(next_cursor.text);
-}
-
 // Not found always names the URI.
 std::string with_uri(json::View data, std::string_view uri) {
   if (uri.empty() || !json::member(data, "uri").absent()) return std::string(data.text);
   const bool has_members = data.is_object() && data.text.size() > 2;
-  return concat({R"({"uri":)", uri, has_members ? "," : "}", has_members ? data.text.substr(1) : ""});
+  return concat(R"({"uri":)", uri, has_members ? "," : "}", has_members ? data.text.substr(1) : "");
 }
 
 }  // namespace
@@ -212,7 +135,7 @@ Outcome send_outcome(State& state, const Call& call, std::string_view outcome) {
       return end_result(state, to, {.meta = write_tool_result(state.host, out, call, {outcome})});
     case Task::get_prompt: write_messages(out, call, {outcome}); return end_result(state, to);
     case Task::complete: write_completion(out, call, {outcome}); return end_result(state, to);
-    default: write_list(state, call, {outcome}); return end_result(state, to, {no_caching});
+    default: write_list(state, call, outcome); return end_result(state, to, {no_caching});
   }
 }
 
@@ -229,9 +152,9 @@ void send_failure(State& state, const Call& call, std::string_view failure) {
     error.code = internal_error;
   } else if (error.code == missing_capability && !stateless) {
     if (call.task == Task::call_tool) {
-      return send_result(state, to,
-                         concat({R"("content":[{"type":"text","text":)", json::quote(error.message),
-                                 R"(}],"isError":true)"}));
+      return send_result(
+          state, to,
+          concat(R"("content":[{"type":"text","text":)", json::quote(error.message), R"(}],"isError":true)"));
     }
     error.code = internal_error;
   }

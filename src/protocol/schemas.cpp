@@ -26,8 +26,9 @@ std::vector<Subschema> subschemas(Document& root) {
     if (schema.is_object()) found.push_back({&schema, std::move(path), by_properties});
   };
   add(root, {}, true);
-  for (size_t next = 0; next < found.size(); ++next) {
-    const Subschema parent = found[next];
+  for (size_t next = 0; next < found.size();) {
+    // A copy, as `found` grows below.
+    const Subschema parent = found[next++];  // NOLINT(performance-unnecessary-copy-initialization)
     for (auto& [keyword, value] : members(*parent.schema)) {
       if (among(keyword, {"default", "const", "enum", "examples"})) continue;
       if (value.is_array()) {
@@ -134,8 +135,8 @@ bool leads_somewhere(const Document& root, std::string_view pointer) {
 Result<Document> checked(Document schema, std::string_view option) {
   if (describes_object(schema) && !has_plain_properties(schema)) {
     return Problem{
-        concat({"in ", option,
-                ", each of properties must be a schema object ({} for any value), and required an array"})};
+        concat("in ", option,
+               ", each of properties must be a schema object ({} for any value), and required an array")};
   }
   const std::vector<Subschema> all = subschemas(schema);
   // Inside a schema with an `$id`, pointers start from there.
@@ -146,7 +147,7 @@ Result<Document> checked(Document schema, std::string_view option) {
   for (const Subschema& each : all) {
     const std::string_view target = characters(field(*each.schema, "$ref"));
     if (target.starts_with("#/") && !leads_somewhere(schema, target.substr(2))) {
-      return Problem{concat({"in ", option, ", the $ref ", target, " leads nowhere"})};
+      return Problem{concat("in ", option, ", the $ref ", target, " leads nowhere")};
     }
   }
   return schema;
@@ -179,7 +180,7 @@ Document wrap_as_result(Document schema) {
     for (const Subschema& each : subschemas(schema)) {
       const std::string_view target = characters(field(*each.schema, "$ref"));
       if (target == "#" || target.starts_with("#/"))
-        set(*each.schema, "$ref", concat({"#/properties/result", target.substr(1)}));
+        set(*each.schema, "$ref", concat("#/properties/result", target.substr(1)));
     }
   }
   Document wrapper = *read_document(R"({"type":"object","properties":{},"required":["result"]})");
@@ -193,9 +194,9 @@ Result<std::vector<MirroredArgument>> mirrored_arguments(Document& input) {
     const Document& name = field(*each.schema, "x-mcp-header");
     if (name.is_null()) continue;
     const auto refuse = [&](std::string_view why) {
-      return Problem{concat({"x-mcp-header ", write_document(name), why})};
+      return Problem{concat("x-mcp-header ", write_document(name), why)};
     };
-    const std::string header = concat({"Mcp-Param-", characters(name)});
+    const std::string header = concat("Mcp-Param-", characters(name));
     if (!is_token(characters(name))) return refuse(R"( must be a header name, such as "Region")");
     if (!each.by_properties || each.path.empty())
       return refuse(" must be on a property that only `properties` lead to");
@@ -220,8 +221,8 @@ Result<Document> prompt_arguments(const Document& schema) {
   if (properties.is_null()) return arguments;
   for (const auto& [name, property] : members(properties)) {
     if (among(characters(field(property, "type")), {"object", "array"})) {
-      return Problem{concat({"clients send a prompt's arguments as strings, so \"", name,
-                             "\" cannot be an object or an array"})};
+      return Problem{concat("clients send a prompt's arguments as strings, so \"", name,
+                            "\" cannot be an object or an array")};
     }
     Document argument = empty_object();
     set(argument, "name", string_value(name));

@@ -19,11 +19,11 @@ std::string essential_capabilities(json::View capabilities) {
     std::string parts;
     for (const std::string_view part : {"form", "url", "tools", "context"}) {
       if (json::member(capability, part).is_object())
-        parts += concat({parts.empty() ? "\"" : ",\"", part, "\":{}"});
+        parts += concat(parts.empty() ? "\"" : ",\"", part, "\":{}");
     }
-    kept += concat({kept.empty() ? "\"" : ",\"", name, "\":{", parts, "}"});
+    kept += concat(kept.empty() ? "\"" : ",\"", name, "\":{", parts, "}");
   }
-  return concat({"{", kept, "}"});
+  return concat("{", kept, "}");
 }
 
 std::string essential_info(json::View info) {
@@ -31,7 +31,7 @@ std::string essential_info(json::View info) {
     return text.is_string() && text.text.size() <= 128 ? text.text : R"("")";
   };
   const auto [name, version] = json::pick(info, "name", "version");
-  return concat({R"({"name":)", brief(name), R"(,"version":)", brief(version), "}"});
+  return concat(R"({"name":)", brief(name), R"(,"version":)", brief(version), "}");
 }
 
 }  // namespace
@@ -51,8 +51,8 @@ bool is_random_hex(std::string_view text) {
 }
 
 std::string describe_client(json::View capabilities, json::View info) {
-  return concat({R"({"capabilities":)", capabilities.is_object() ? capabilities.text : "{}",
-                 info.is_object() ? R"(,"clientInfo":)" : "", info.is_object() ? info.text : "", "}"});
+  return concat(R"({"capabilities":)", capabilities.is_object() ? capabilities.text : "{}",
+                info.is_object() ? R"(,"clientInfo":)" : "", info.is_object() ? info.text : "", "}");
 }
 
 std::string write_session_id(std::string_view random, int64_t started, Revision revision,
@@ -61,7 +61,7 @@ std::string write_session_id(std::string_view random, int64_t started, Revision 
   if (client.size() > longest_client) client = describe_client(capabilities, {essential_info(info)});
   if (client.size() > longest_client)
     client = describe_client({essential_capabilities(capabilities)}, {essential_info(info)});
-  return concat({random, ".", decimal(started), ".", name_of(revision), ".", base64::encode(client)});
+  return concat(random, ".", decimal(started), ".", name_of(revision), ".", base64::encode(client));
 }
 
 std::optional<SessionId> read_session_id(std::string_view text) {

@@ -1,6 +1,8 @@
 #include "protocol/session_table.hpp"
 
+#include "protocol/calls.hpp"
 #include "protocol/listeners.hpp"
+#include "protocol/subscriptions.hpp"
 
 namespace keel {
 namespace {
@@ -53,6 +55,28 @@ Session* keep_session(State& state, std::string_view key) {
   const auto added = state.sessions.insert(state.sessions.end(), {.key = std::string(key), .last_used = now});
   state.session_keys.emplace(added->key, added);
   return &*added;
+}
+
+Listener& listener_of(State& state, Session& session) {
+  if (Listener* known = state.listeners.find(session.listener)) return *known;
+  Listener& listener = state.listeners.add();
+  listener.lists = all_lists;
+  session.listener = listener.id;
+  return listener;
+}
+
+void forget_subscription(State& state, const Session* session, std::string_view uri) {
+  Listener* listener = session != nullptr ? state.listeners.find(session->listener) : nullptr;
+  if (listener != nullptr) remove_subscription(state, *listener, uri);
+}
+
+void mark_ended(State& state, Session& session) {
+  session.ended = true;
+  if (Listener* listener = state.listeners.find(session.listener)) {
+    end_stream(state, *listener);
+    remove_listener(state, *listener);
+  }
+  abort_session_calls(state, session.key, {}, "The session has ended");
 }
 
 }  // namespace keel

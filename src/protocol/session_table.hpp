@@ -13,4 +13,10 @@ Session* find_session(State& state, Channel& channel);
 /// Finds or adds it. The session idle longest that has no stream makes room; null if all have one.
 Session* keep_session(State& state, std::string_view key);
 
+/// The listener that holds the session's subscriptions. It is made at the first need.
+Listener& listener_of(State& state, Session& session);
+void forget_subscription(State& state, const Session* session, std::string_view uri);
+/// Ends the session's stream and calls. Its row stays, so that its id gets 404.
+void mark_ended(State& state, Session& session);
+
 }  // namespace keel

@@ -4,8 +4,10 @@
 
 #include "codec/escape.hpp"
 #include "codec/json.hpp"
+#include "protocol/bulletins.hpp"
 #include "protocol/calls.hpp"
 #include "protocol/listeners.hpp"
+#include "protocol/parking.hpp"
 #include "protocol/questions.hpp"
 #include "protocol/session_id.hpp"
 #include "protocol/subscriptions.hpp"
@@ -15,21 +17,6 @@ namespace {
 
 constexpr std::array<std::string_view, 8> level_names = {"debug", "info",     "notice", "warning",
                                                          "error", "critical", "alert",  "emergency"};
-
-// A bulletin is `{ kind, session, value }`. `channel` is the exchange that caused it, whose reply waits
-// until it is published.
-void publish(State& state, Id channel, std::string_view session_key, std::string_view kind,
-             std::string_view value = "null") {
-  if (!state.settings.has_bus || session_key.empty()) return;
-  const std::string bulletin =
-      concat({R"({"kind":")", kind, R"(","session":)", json::quote(session_key), R"(,"value":)", value, "}"});
-  state.events.add({.event = Event::bulletin, .channel = channel}, bulletin.size())
-      .text(Text::params, bulletin);
-}
-
-void publish(State& state, const Channel& channel, std::string_view kind, std::string_view value = "null") {
-  publish(state, channel.id, channel.session_key, kind, value);
-}
 
 void announce_session(State& state, const Channel& channel) {
   state.events.add({.event = Event::session, .channel = channel.id}, channel.client.size())
@@ -53,14 +40,6 @@ Session* session_for(State& state, const Addressee& from) {
   return session;
 }
 
-Listener& listener_of(State& state, Session& session) {
-  if (Listener* known = state.listeners.find(session.listener)) return *known;
-  Listener& listener = state.listeners.add();
-  listener.lists = all_lists;
-  session.listener = listener.id;
-  return listener;
-}
-
 // A pipe is its session's stream from the handshake on. False if there is no room for one.
 bool listen_on_pipe(const Request& request) {
   Channel& channel = request.channel();
@@ -72,58 +51,9 @@ bool listen_on_pipe(const Request& request) {
   return true;
 }
 
-void forget_subscription(State& state, const Session* session, std::string_view uri) {
-  Listener* listener = session != nullptr ? state.listeners.find(session->listener) : nullptr;
-  if (listener != nullptr) remove_subscription(state, *listener, uri);
-}
-
-void mark_ended(State& state, Session& session) {
-  session.ended = true;
-  if (Listener* listener = state.listeners.find(session.listener)) {
-    end_stream(state, *listener);
-    remove_listener(state, *listener);
-  }
-  abort_session_calls(state, session.key, {}, "The session has ended");
-}
-
 std::string why_cancelled(json::View reason) {
-  return concat({"The client cancelled the request", reason.is_string() ? ": " : "",
-                 reason.is_string() ? excerpt(reason.str()) : ""});
-}
-
-void publish_recall(State& state, const Session& session, const Listener& listener) {
-  std::string uris;
-  for (const auto& [uri, owner] : listener.uris) uris += concat({uris.empty() ? "" : ",", json::quote(uri)});
-  publish(state, 0, session.key, "recall", concat({"[", uris, "]"}));
-  if (session.level != Session{}.level)
-    publish(state, 0, session.key, "level", json::quote(name_of(session.level)));
-}
-
-// The session's stream has opened on another instance, which may have started after its subscriptions did.
-void hand_over(State& state, Session& session) {
-  Listener& listener = listener_of(state, session);
-  end_stream(state, listener);
-  if (std::exchange(session.had_stream, true) || !listener.uris.empty())
-    publish_recall(state, session, listener);
-}
-
-// The client has been told yes already, by another instance.
-void take_subscription(State& state, Listener& listener, std::string_view uri) {
-  if (add_subscription(state, listener, uri)) return end_stream(state, listener);
-  // What a watch here has reported since then did not cross the bus, and found no subscription.
-  const Entry* owner = state.catalog.find(listener.uris.find(uri)->second).get();
-  if (owner != nullptr && owner->watched) announce(state, listener, uri);
-}
-
-void take_recall(State& state, Session& session, json::View uris) {
-  Listener& listener = listener_of(state, session);
-  for (json::Items each(uris); each.next();) {
-    const std::string uri = each.value.str();
-    if (!listener.uris.contains(uri) && !add_subscription(state, listener, uri))
-      announce(state, listener, uri);
-  }
-  session.had_stream = true;
-  if (!std::exchange(session.lists_announced, true)) announce_lists(state, listener);
+  return concat("The client cancelled the request", reason.is_string() ? ": " : "",
+                reason.is_string() ? excerpt(reason.str()) : "");
 }
 
 }  // namespace
@@ -203,7 +133,7 @@ bool join_session(State& state, const Addressee& from) {
   Channel& channel = from.channel;
   if (!channel.head.session || channel.revision) return true;
   std::optional<SessionId> id = read_session_id(*channel.head.session);
-  if (id) channel.session_key = concat({id->random, channel.subject.empty() ? "" : ":", channel.subject});
+  if (id) channel.session_key = concat(id->random, channel.subject.empty() ? "" : ":", channel.subject);
   const Session* known = find_session(state, channel);
   if (!id || (known != nullptr && known->ended) || id->started < state.sessions_lost_at) {
     send_error(state, from,
@@ -248,13 +178,10 @@ void cancel_request(State& state, Channel& channel, json::View id, json::View re
     if (channel.session_key.empty()) return;
     abort_session_calls(state, channel.session_key, id.text, why);
     return publish(state, channel, "cancel",
-                   concat({R"({"id":)", id.text, R"(,"why":)", json::quote(why), "}"}));
+                   concat(R"({"id":)", id.text, R"(,"why":)", json::quote(why), "}"));
   }
   const std::string key = id_key(id.text);
-  if (const auto due = channel.pipe->parked_due.find(key); due != channel.pipe->parked_due.end()) {
-    channel.pipe->parked_cancelled[key] += due->second;
-    channel.pipe->parked_due.erase(due);
-  }
+  cancel_parked(*channel.pipe, id.text);
   if (const auto listening = channel.listeners.find(key); listening != channel.listeners.end()) {
     remove_listener(state, *state.listeners.find(listening->second));
   }
@@ -270,44 +197,6 @@ void receive_response(State& state, Channel& channel, const Message& response) {
   } else if (!channel.session_key.empty() &&
              !take_answer(state, nullptr, channel.session_key, {response.text})) {
     if (is_random_hex(response.id.str())) publish(state, channel, "answer", response.text);
-  }
-}
-
-void receive_bulletin(State& state, std::string_view bulletin) {
-  const auto [kind_name, key_name, value] = json::pick(json::parse(bulletin), "kind", "session", "value");
-  const std::string kind = kind_name.str();
-  const std::string key = key_name.str();
-  if (key.empty()) return;
-  if (kind == "answer") {
-    take_answer(state, nullptr, key, value);
-  } else if (kind == "cancel") {
-    const auto [id, why] = json::pick(value, "id", "why");
-    if (is_request_id(id)) abort_session_calls(state, key, id.text, why.str());
-  } else if (kind == "unsubscribe") {
-    forget_subscription(state, find_session(state, key), value.str());
-  } else if (Session* session = keep_session(state, key); session == nullptr) {
-    return;
-  } else if (session->ended) {
-    if (kind == "stream") publish(state, 0, key, "end");
-  } else if (kind == "end") {
-    mark_ended(state, *session);
-  } else if (kind == "level") {
-    session->level = find_level(value).value_or(session->level);
-  } else if (kind == "subscribe") {
-    take_subscription(state, listener_of(state, *session), value.str());
-  } else if (kind == "stream") {
-    hand_over(state, *session);
-  } else if (kind == "recall") {
-    take_recall(state, *session, value);
-  }
-}
-
-void share_sessions(State& state, bool ask_back) {
-  for (const Session& session : state.sessions) {
-    const Listener* listener = state.listeners.find(session.listener);
-    if (listener == nullptr || listener->channel == 0) continue;
-    publish_recall(state, session, *listener);
-    if (ask_back) publish(state, 0, session.key, "stream");
   }
 }
 

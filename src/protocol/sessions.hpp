@@ -24,10 +24,4 @@ void end_session(State& state, Channel& channel);
 void cancel_request(State& state, Channel& channel, json::View id, json::View reason);
 void receive_response(State& state, Channel& channel, const Message& response);
 
-/// Takes in what another instance has learnt of a session.
-void receive_bulletin(State& state, std::string_view bulletin);
-/// Tells the other instances of the sessions whose streams are here. After bulletins may have been lost, it
-/// asks back for what they know of those.
-void share_sessions(State& state, bool ask_back);
-
 }  // namespace keel

@@ -47,14 +47,14 @@ std::string read_limits(const Document& given, Limits& limits) {
     const auto* rule = std::ranges::find(limit_rules, name, &LimitRule::name);
     if (rule == std::end(limit_rules)) {
       std::string names;
-      for (const LimitRule& known : limit_rules) names += concat({names.empty() ? "" : ", ", known.name});
-      return concat({"there is no limit \"", name, "\". The limits are: ", names});
+      for (const LimitRule& known : limit_rules) names += concat(names.empty() ? "" : ", ", known.name);
+      return concat("there is no limit \"", name, "\". The limits are: ", names);
     }
     const int64_t count = count_of(value);
     const size_t lowest = rule->field == &Limits::grace_ms ? 0 : 1;
     if (std::cmp_less(count, lowest) || std::cmp_greater(count, rule->highest)) {
-      return concat(
-          {"limits.", name, " must be a whole number from ", number(lowest), " to ", number(rule->highest)});
+      return concat("limits.", name, " must be a whole number from ", number(lowest), " to ",
+                    number(rule->highest));
     }
     limits.*rule->field = static_cast<size_t>(count);
     if (rule->also != nullptr) limits.*rule->also = limits.*rule->field;
@@ -98,7 +98,7 @@ std::string read_auth(const Document& auth, Settings& settings) {
   settings.has_auth = auth.is_object();
   const Document& scopes = field(auth, "scopes");
   const bool valid_scopes = all_strings(scopes, [&](std::string_view scope) {
-    settings.scopes += concat({settings.scopes.empty() ? "" : " ", scope});
+    settings.scopes += concat(settings.scopes.empty() ? "" : " ", scope);
     return is_scope(scope);
   });
   if (!valid_scopes) return "auth.scopes must be an array of scopes, each without spaces or quotes";
@@ -115,12 +115,12 @@ std::string read_auth(const Document& auth, Settings& settings) {
   // RFC 9728 puts the well-known name between the host and the resource's own path.
   std::string_view rest = url.substr(path);
   rest = cut(rest, '?');
-  settings.metadata_path = concat({"/.well-known/oauth-protected-resource", rest == "/" ? "" : rest});
-  settings.metadata_url = concat({url.substr(0, path), settings.metadata_path});
+  settings.metadata_path = concat("/.well-known/oauth-protected-resource", rest == "/" ? "" : rest);
+  settings.metadata_url = concat(url.substr(0, path), settings.metadata_path);
   settings.metadata =
-      concat({R"({"resource":)", write_document(resource), R"(,"authorization_servers":)",
-              write_document(servers), R"(,"bearer_methods_supported":["header"])",
-              scopes.is_null() ? "" : concat({R"(,"scopes_supported":)", write_document(scopes)}), "}"});
+      concat(R"({"resource":)", write_document(resource), R"(,"authorization_servers":)",
+             write_document(servers), R"(,"bearer_methods_supported":["header"])",
+             scopes.is_null() ? "" : concat(R"(,"scopes_supported":)", write_document(scopes)), "}");
   return {};
 }
 
@@ -165,15 +165,15 @@ std::string introduce(Host& host, const Document& options, Settings& settings) {
   // Icons can be large, so only discovery carries the whole of the server's information.
   const auto [name, version] = json::pick({settings.server_info}, "name", "version");
   settings.result_fields =
-      result_fields(concat({R"({"name":)", name.text, R"(,"version":)", version.text, "}"}));
+      result_fields(concat(R"({"name":)", name.text, R"(,"version":)", version.text, "}"));
   return {};
 }
 
 std::string describe_for_wrapper(const Limits& limits) {
-  std::string json = concat(
-      {R"({"versions":)", supported_versions(), R"(,"stdioReplyBytes":)", number(limits.stdio_reply_bytes)});
+  std::string json = concat(R"({"versions":)", supported_versions(), R"(,"stdioReplyBytes":)",
+                            number(limits.stdio_reply_bytes));
   for (const LimitRule& rule : limit_rules)
-    json += concat({",\"", rule.name, "\":", number(limits.*rule.field)});
+    json += concat(",\"", rule.name, "\":", number(limits.*rule.field));
   return json + "}";
 }
 
@@ -182,12 +182,12 @@ std::string describe_for_wrapper(const Limits& limits) {
 std::string supported_versions() {
   std::string names;
   for (const std::string_view name : revision_names)
-    names.insert(0, concat({"\"", name, names.empty() ? "\"" : "\","}));
-  return concat({"[", names, "]"});
+    names.insert(0, concat("\"", name, names.empty() ? "\"" : "\","));
+  return concat("[", names, "]");
 }
 
 std::string result_fields(std::string_view server_info) {
-  return concat({R"("resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":)", server_info});
+  return concat(R"("resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":)", server_info);
 }
 
 bool is_scope(std::string_view scope) {

@@ -1,6 +1,7 @@
 #include "protocol/shapes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "codec/text.hpp"
 
@@ -88,13 +89,17 @@ constexpr std::span<const FieldRule> objects[] = {
 // clang-format on
 static_assert(std::size(objects) == static_cast<size_t>(root) - static_cast<size_t>(annotations) + 1);
 
+std::span<const FieldRule> fields_of(Shape shape) {
+  return objects[static_cast<size_t>(shape) - static_cast<size_t>(annotations)];
+}
+
 bool is_priority(json::View value) {
   const bool tiny = value.text.find("e-") != std::string_view::npos;
   return value.is_number() && value.text[0] != '-' && (value.text[0] == '0' || value.text == "1" || tiny);
 }
 
 // What `value` should have been, or nothing if it fits.
-std::string_view misfit(Shape shape, json::View value) {
+const char* misfit(Shape shape, json::View value) {
   switch (shape) {
     case string: return value.is_string() ? "" : "a string";
     case number: return value.is_number() ? "" : "a number";
@@ -138,10 +143,10 @@ void write_block(Writer& out, json::View value, Revision revision) {
   } else if (kind == "resource_link") {
     const auto [address, label] = json::pick(value, "uri", "name");
     if (!address.is_string() || !label.is_string()) out.refuse("a link's uri and name must be strings");
-    out.raw(R"({"type":"text","text":)").string(concat({label.str(), ": ", address.str()}));
+    out.raw(R"({"type":"text","text":)").string(concat(label.str(), ": ", address.str()));
     end_stand_in(out, value, revision);
   } else {
-    out.refuse(concat({"a block has the unknown type \"", excerpt(kind), "\""}));
+    out.refuse(concat("a block has the unknown type \"", excerpt(kind), "\""));
   }
 }
 
@@ -150,22 +155,22 @@ void write_sampling_block(Writer& out, json::View value, Revision revision) {
   if (kind == "text" || kind == "image" || (kind == "audio" && has(revision, feature::audio))) {
     write_block(out, value, revision);
   } else if (kind == "tool_use" && has(revision, feature::sampling_tools)) {
-    out.json(value.text);
+    out.raw(value.text);
   } else if (kind == "tool_result" && has(revision, feature::sampling_tools)) {
     write_shape(out, tool_result_block, value, revision, kind);
   } else {
-    out.refuse(concat(
-        {"sampling in revision ", name_of(revision), " has no block of type \"", excerpt(kind), "\""}));
+    out.refuse(
+        concat("sampling in revision ", name_of(revision), " has no block of type \"", excerpt(kind), "\""));
   }
 }
 
 }  // namespace
 
 void write_shape(Writer& out, Shape shape, json::View value, Revision revision, std::string_view what) {
-  if (const std::string_view wanted = misfit(shape, value); !wanted.empty()) {
-    out.refuse(concat({what, " must be ", wanted}));
+  if (const char* wanted = misfit(shape, value); *wanted != '\0') {
+    out.refuse(concat(what, " must be ", wanted));
   } else if (shape < text) {
-    out.json(value.text);
+    out.raw(value.text);
   } else if (shape < block) {
     const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
     out.payload(payload, shape == text ? Encoding::text : Encoding::base64);
@@ -178,8 +183,8 @@ void write_shape(Writer& out, Shape shape, json::View value, Revision revision, 
 }
 
 void write_shapes(Writer& out, Shape shape, json::View array, Revision revision, std::string_view what) {
-  if (!array.is_array()) out.refuse(concat({what, " must be an array"}));
-  const std::string each = concat({"each of ", what});
+  if (!array.is_array()) out.refuse(concat(what, " must be an array"));
+  const std::string each = concat("each of ", what);
   std::string_view separator;
   out.raw("[");
   for (json::Items items(array); items.next(); separator = ",") {
@@ -188,28 +193,34 @@ void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
   out.raw("]");
 }
 
-void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first,
-                  std::initializer_list<std::string_view> supplied) {
-  const auto rules = objects[static_cast<size_t>(shape) - static_cast<size_t>(annotations)];
-  uint32_t seen = 0;
-  for (json::Members members(object); members.next();) {
-    const auto rule =
-        std::ranges::find_if(rules, [&](const FieldRule& r) { return same(r.key, members.key); });
-    if (rule == rules.end() || members.value.is_null() || !has(revision, rule->feature)) continue;
-    seen |= 1U << (rule - rules.begin());
-    out.raw(first ? "\"" : ",\"").raw(rule->key).raw("\":");
-    first = false;
-    const bool many = rule->occurs == one_or_list
-                          ? members.value.is_array() && has(revision, feature::sampling_tools)
-                          : rule->occurs >= list;
-    (many ? write_shapes : write_shape)(out, rule->shape, members.value, revision, rule->key);
+void FieldWriter::write(std::string_view key, json::View value) {
+  const auto rules = fields_of(shape_);
+  const auto rule = std::ranges::find_if(rules, [key](const FieldRule& each) { return same(each.key, key); });
+  if (rule == rules.end() || value.is_null() || !has(revision_, rule->feature)) return;
+  written_ |= 1U << (rule - rules.begin());
+  out_.key(rule->key, std::exchange(first_, false));
+  const bool many = rule->occurs == one_or_list ? value.is_array() && has(revision_, feature::sampling_tools)
+                                                : rule->occurs >= list;
+  if (rule->shape == string && !many && value.is_string()) {
+    out_.raw(value.text);
+  } else {
+    (many ? write_shapes : write_shape)(out_, rule->shape, value, revision_, rule->key);
   }
-  for (size_t index = 0; index < rules.size(); ++index) {
-    const FieldRule& rule = rules[index];
-    if ((seen >> index & 1) != 0 || rule.occurs == optional || rule.occurs == list) continue;
-    if (std::ranges::find(supplied, rule.key) == supplied.end())
-      out.refuse(concat({rule.key, " is missing"}));
+}
+
+void FieldWriter::finish() {
+  uint32_t written = written_;
+  for (const FieldRule& rule : fields_of(shape_)) {
+    if ((written & 1) == 0 && rule.occurs != optional && rule.occurs != list)
+      out_.refuse(concat(rule.key, " is missing"));
+    written >>= 1;
   }
+}
+
+void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first) {
+  FieldWriter fields(out, shape, revision, first);
+  for (json::Members members(object); members.next();) fields.write(members.key, members.value);
+  fields.finish();
 }
 
 }  // namespace keel

@@ -51,15 +51,35 @@ enum class Shape : uint8_t {
   root,
 };
 
-/// Writes `value` as `shape`. What does not fit becomes the writer's problem, under the name `what`.
+/// Writes `value`, which `json::relay` or `write_document` has made fit for the wire, as `shape`.
+/// What does not fit becomes the writer's problem, under the name `what`.
 void write_shape(Writer& out, Shape shape, json::View value, Revision revision, std::string_view what);
 
 /// Writes an array of `shape`.
 void write_shapes(Writer& out, Shape shape, json::View array, Revision revision, std::string_view what);
 
-/// Writes an object's fields without its braces, for a caller that adds some of its own. `supplied` names the
-/// fields that the caller has written already. Each field has a comma before it, unless it is the `first`.
-void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first,
-                  std::initializer_list<std::string_view> supplied = {});
+/// Writes an object's fields one by one, without its braces.
+class FieldWriter {
+ public:
+  /// Each field gets a comma before it, unless it is the `first` in its object.
+  FieldWriter(Writer& out, Shape shape, Revision revision, bool first)
+      : out_(out), shape_(shape), revision_(revision), first_(first) {}
+
+  /// Ignores null, and a field that the shape or the revision lacks.
+  void write(std::string_view key, json::View value);
+
+  /// Refuses the object if a field that it needs has not been written.
+  void finish();
+
+ private:
+  Writer& out_;
+  Shape shape_;
+  Revision revision_;
+  bool first_;
+  uint32_t written_ = 0;
+};
+
+/// Writes all of an object's fields, without its braces.
+void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first);
 
 }  // namespace keel

@@ -51,7 +51,7 @@ struct Channel : Row {
   Index listeners;
   /// Its share of `State::held_bytes`: a body, or parked requests.
   size_t held_bytes = 0;
-  /// Its further shares: an HTTP head of unusual size, and output that the reader has not taken.
+  /// A further share, for an HTTP head of unusual size.
   size_t head_bytes = 0;
   size_t unread_bytes = 0;
   /// It takes no new request; and then, none that was parked either.
@@ -134,6 +134,9 @@ struct State {
   Pool<Call> calls;
   Table<Batch> batches;
   size_t held_bytes = 0;
+  /// HTTP output that no reader has taken. With `held_bytes` it limits large replies, but never a request:
+  /// one reader that stalls must not shut others out.
+  size_t unread_bytes = 0;
   /// Calls that are not on a pipe.
   size_t shared_in_flight = 0;
   /// Calls whose connection has dropped. They run on, and make room for others when there is none.

@@ -54,7 +54,9 @@ Id locate(State& state, const Listener& listener, std::string_view uri, std::str
 // An entry's `watch` runs while it has subscribers.
 void count_subscriber(State& state, Id owner, bool joins) {
   Entry* entry = state.catalog.find(owner).get();
-  if (entry != nullptr && (joins ? ++entry->subscribers == 1 : --entry->subscribers == 0)) {
+  if (entry == nullptr) return;
+  joins ? ++entry->subscribers : --entry->subscribers;
+  if (entry->subscribers == (joins ? 1 : 0)) {
     state.events.add({.event = Event::audience, .entry = owner, .number = joins ? 1 : 0});
   }
 }

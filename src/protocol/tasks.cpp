@@ -43,8 +43,8 @@ Call& start(const Request& request, Task task, Id entry) {
 }
 
 void defer_refusal(State& state, const Error& error) {
-  state.events.text(Text::refusal, concat({R"({"code":)", decimal(error.code), R"(,"message":)",
-                                           json::quote(error.message), "}"}));
+  state.events.text(Text::refusal, concat(R"({"code":)", decimal(error.code), R"(,"message":)",
+                                          json::quote(error.message), "}"));
 }
 
 bool check_round_trip(const Request& request) {

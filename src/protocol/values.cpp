@@ -38,7 +38,7 @@ Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View p
     for (json::Items items(given_[index]); valid && items.next();) valid = add(index, items.value);
     if (!valid)
       return Problem{
-          concat({"\"", variables[index].name, "\" must be a string, a number, or an array of them"})};
+          concat("\"", variables[index].name, "\" must be a string, a number, or an array of them")};
   }
   return uri::Values(values_);
 }
@@ -81,22 +81,22 @@ std::string describe_match(const uri::Match& match) {
   std::string values;
   if (match.refusal.empty()) {
     for (const uri::Value& value : match.values) {
-      values += concat({values.empty() ? "" : ",", decimal(value.variable), ",", json::quote(value.text)});
+      values += concat(values.empty() ? "" : ",", decimal(value.variable), ",", json::quote(value.text));
     }
   }
-  return concat({R"({"owner":)", decimal(match.owner), R"(,"values":[)", values, R"(],"refusal":)",
-                 json::quote(match.refusal), "}"});
+  return concat(R"({"owner":)", decimal(match.owner), R"(,"values":[)", values, R"(],"refusal":)",
+                json::quote(match.refusal), "}");
 }
 
 std::string describe_template(const uri::Template& pattern) {
   const auto flag = [](bool value) { return value ? "true" : "false"; };
   std::string variables;
   for (const uri::Variable& variable : pattern.variables()) {
-    variables += concat({variables.empty() ? "" : ",", R"({"name":)", json::quote(variable.name),
-                         R"(,"list":)", flag(variable.list), "}"});
+    variables += concat(variables.empty() ? "" : ",", R"({"name":)", json::quote(variable.name),
+                        R"(,"list":)", flag(variable.list), "}");
   }
-  return concat({R"({"fixed":)", flag(pattern.fixed()), R"(,"basic":)", flag(pattern.basic()),
-                 R"(,"variables":[)", variables, "]}"});
+  return concat(R"({"fixed":)", flag(pattern.fixed()), R"(,"basic":)", flag(pattern.basic()),
+                R"(,"variables":[)", variables, "]}");
 }
 
 }  // namespace keel

@@ -14,9 +14,9 @@ namespace {
 std::array<char, size_t{48} * 1024> window;
 
 // How much of one message gathers before a piece leaves.
-constexpr size_t piece_bytes = size_t{192} * 1024;
+constexpr size_t piece_bytes = size_t{190} * 1024;
 // How much of many messages gathers: the reader can start on these while the next are written.
-constexpr size_t gathered_bytes = size_t{32} * 1024;
+constexpr size_t gathered_bytes = size_t{30} * 1024;
 constexpr size_t kept_bytes = size_t{1024} * 1024;
 
 }  // namespace

@@ -32,8 +32,19 @@ class Writer {
     problem_.clear();
   }
 
-  Writer& raw(std::string_view json) {
+  KEEL_HOT_INLINE Writer& raw(std::string_view json) {
     buffer_.append(json);
+    return *this;
+  }
+  /// A member's key that needs no escape, after a comma unless it is the `first`.
+  Writer& key(std::string_view name, bool first) {
+    char* to = buffer_.room(name.size() + 4);
+    if (!first) *to++ = ',';
+    *to++ = '"';
+    to = copy_bytes(name, to);
+    *to++ = '"';
+    *to++ = ':';
+    buffer_.commit(to);
     return *this;
   }
   Writer& string(std::string_view text);

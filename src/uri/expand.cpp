@@ -110,11 +110,11 @@ std::string_view fault(const Variable& variable, char operation, Values items) {
 }
 
 Problem cannot_spell(const Template& form, std::string_view reason) {
-  return {concat({"Cannot make a URI from \"", form.text(), "\": ", reason})};
+  return {concat("Cannot make a URI from \"", form.text(), "\": ", reason)};
 }
 
 Problem cannot_spell(const Template& form, size_t variable, std::string_view reason) {
-  return cannot_spell(form, concat({"the value of ", form.variables()[variable].name, reason}));
+  return cannot_spell(form, concat("the value of ", form.variables()[variable].name, reason));
 }
 
 }  // namespace

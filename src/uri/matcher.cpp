@@ -187,7 +187,7 @@ void Matcher::check_values(const Template& form, size_t guarded) {
 }
 
 void Matcher::refuse(std::string_view subject, std::string_view name, std::string_view fault) {
-  if (refusal_.empty()) refusal_ = concat({subject, name, fault});
+  if (refusal_.empty()) refusal_ = concat(subject, name, fault);
 }
 
 }  // namespace keel::uri

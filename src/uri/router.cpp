@@ -13,13 +13,12 @@ size_t parts_declared(const Template& form) { return form.query().size() + (form
 
 Result<uint32_t> Router::add(uint32_t id, const Template& form, bool allow_dot_segments) {
   if (form.fixed() && scheme_length(form.path().head) == 0) {
-    return Problem{
-        concat({"The URI \"", form.text(), "\" has no scheme; start it with one, such as app://"})};
+    return Problem{concat("The URI \"", form.text(), "\" has no scheme; start it with one, such as app://")};
   }
   const uint32_t leaf = trie_.leaf(form);
   if (const Template* other = trie_[leaf].owner) {
-    return Problem{concat({"\"", form.text(), "\" is registered already, as \"", other->text(),
-                           "\"; remove that first, or make a literal differ"})};
+    return Problem{concat("\"", form.text(), "\" is registered already, as \"", other->text(),
+                          "\"; remove that first, or make a literal differ")};
   }
   trie_.occupy(leaf, form);
   trie_[leaf].id = id;

@@ -74,7 +74,7 @@ class Parser {
 
   Problem problem() const {
     const std::string place = decimal(static_cast<int64_t>(utf8::utf16_length(text_.substr(0, place_))) + 1);
-    return {concat({"URI template \"", text_, "\", at character ", place, ": ", reason_})};
+    return {concat("URI template \"", text_, "\", at character ", place, ": ", reason_)};
   }
 
  private:
@@ -82,7 +82,8 @@ class Parser {
 
   bool refuse(size_t place, std::initializer_list<std::string_view> reason) {
     place_ = place;
-    reason_ = concat(reason);
+    reason_.clear();
+    for (const std::string_view part : reason) reason_ += part;
     return false;
   }
 

@@ -89,7 +89,9 @@ class Script {
       case 'w': return query(line);
       case 'c': return change(line);
       case 's': return send_due();
-      case 'e': return host_.engine()->end_stream(line.one_of(host_.listeners).first);
+      case 'e': host_.engine()->end_stream(line.one_of(host_.listeners).first); return;
+      case 'S': return host_.engine()->share_sessions();
+      case 'U': host_.engine()->hold_output(pick_channel(line), 100'000 * line.below(2)); return;
       case 'u': return echo_bulletin(line);
       case 'F': return host_.engine()->flush();
       case 'D': return host_.engine()->abort_dropped();
@@ -106,7 +108,7 @@ class Script {
 
   static std::string read_options(Line& line) {
     const std::string_view limits = line.one_of(choices::limits);
-    return concat({R"("limits":{)", limits, "}", line.one_of(choices::options)});
+    return concat(R"("limits":{)", limits, "}", line.one_of(choices::options));
   }
 
   Id pick_channel(Line& line) {
@@ -130,21 +132,21 @@ class Script {
     if (route_ != Route::http) return;
     const std::string session = line.one_of(host_.session_ids);
     headers_ = line.one_of(choices::accepts);
-    headers_ += concat({"authorization\nBearer ", line.below(2) == 0 ? "a" : "b", "\n"});
-    if (!session.empty()) headers_ += concat({"mcp-session-id\n", session, "\n"});
+    headers_ += concat("authorization\nBearer ", line.below(2) == 0 ? "a" : "b", "\n");
+    if (!session.empty()) headers_ += concat("mcp-session-id\n", session, "\n");
   }
 
   void send(std::string_view message, std::string_view mirrors) {
     if (batching_) {
-      batch_ += concat({batch_.empty() ? "" : ",", message});
+      batch_ += concat(batch_.empty() ? "" : ",", message);
     } else if (route_ == Route::http) {
-      expect_progress(host_.request("POST", concat({headers_, mirrors}), message));
+      expect_progress(host_.request("POST", concat(headers_, mirrors), message));
     } else if (route_ == Route::direct) {
       const Id channel = host_.open(ChannelKind::direct);
       host_.engine()->receive(channel, checks::Exact(message));
       expect_progress(channel);
     } else {
-      host_.engine()->receive(pipe_, checks::Exact(concat({message, "\n"})));
+      host_.engine()->receive(pipe_, checks::Exact(concat(message, "\n")));
     }
   }
 
@@ -159,7 +161,7 @@ class Script {
 
   void toggle_batch() {
     batching_ = !batching_;
-    if (!batching_) send(concat({"[", std::exchange(batch_, ""), "]"}), "");
+    if (!batching_) send(concat("[", std::exchange(batch_, ""), "]"), "");
   }
 
   void send_piece(Line& line) { host_.engine()->receive(pipe_, checks::Exact(line.bytes())); }
@@ -168,25 +170,25 @@ class Script {
     const choices::Request request = line.one_of(choices::requests);
     const std::string_view id = line.one_of(choices::ids);
     const bool stateless = line.below(2) == 1;
-    const std::string mirrors = concat({"mcp-protocol-version\n2026-07-28\nmcp-method\n", request.method,
-                                        "\nmcp-name\n", request.name, "\nmcp-param-a\n", line.text(), "\n"});
-    send(line.fill(concat({R"({"jsonrpc":"2.0","id":)", id, R"(,"method":")", request.method,
-                           R"(","params":{)", request.params, R"(,"_meta":{"progressToken":)", id,
-                           stateless ? choices::stateless_meta : "", "}}}"})),
+    const std::string mirrors = concat("mcp-protocol-version\n2026-07-28\nmcp-method\n", request.method,
+                                       "\nmcp-name\n", request.name, "\nmcp-param-a\n", line.text(), "\n");
+    send(line.fill(concat(R"({"jsonrpc":"2.0","id":)", id, R"(,"method":")", request.method,
+                          R"(","params":{)", request.params, R"(,"_meta":{"progressToken":)", id,
+                          stateless ? choices::stateless_meta : "", "}}}")),
          stateless ? mirrors : "");
   }
 
   void cancel(Line& line) {
     const std::string_view id = line.one_of(choices::ids);
-    send(line.fill(concat({R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":)",
-                           id, R"(,"reason":$}})"})),
+    send(line.fill(concat(R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":)", id,
+                          R"(,"reason":$}})")),
          "");
   }
 
   void answer(Line& line) {
     const std::string id = line.one_of(host_.question_ids);
     const std::string_view outcome = line.one_of(choices::answers);
-    send(line.fill(concat({R"({"jsonrpc":"2.0","id":")", id, "\",", outcome, "}"})), "");
+    send(line.fill(concat(R"({"jsonrpc":"2.0","id":")", id, "\",", outcome, "}")), "");
   }
 
   // A POST that is begun here stays open for other operations, until `continue_exchange`.
@@ -196,7 +198,7 @@ class Script {
     if (method != "POST") return expect_progress(host_.request(method, headers_));
     posting_ = host_.open(ChannelKind::exchange);
     if (line.below(4) == 1) host_.engine()->wind_down(posting_);
-    step_ = host_.engine()->receive_head(posting_, true, concat({"POST\n/\n\n", headers_}));
+    step_ = host_.engine()->receive_head(posting_, true, concat("POST\n/\n\n", headers_));
   }
 
   void continue_exchange(Line& line) {
@@ -235,8 +237,7 @@ class Script {
     const std::string text = repeat(line.text(), times);
     const std::string bytes = repeat(line.bytes(), times);
     const bool object = inner.size() % 2 == 1;
-    const std::string json =
-        concat({object ? R"({"k":")" : "\"", repeat(inner, times), object ? "\"}" : "\""});
+    const std::string json = concat(object ? R"({"k":")" : "\"", repeat(inner, times), object ? "\"}" : "\"");
     host_.payloads = {{text}, {bytes, false}, {json}};
   }
 
@@ -283,7 +284,7 @@ class Script {
     offer_payloads(line);
     host_.engine()->progress(
         id, static_cast<double>(step),
-        line.fill(concat({R"({"progress":)", std::to_string(step), R"(,"total":9,"message":$})"})));
+        line.fill(concat(R"({"progress":)", std::to_string(step), R"(,"total":9,"message":$})")));
     std::swap(host_.payloads[0], host_.payloads[2]);
     host_.engine()->log(id, static_cast<keel::LogLevel>(step));
   }
@@ -298,7 +299,7 @@ class Script {
       host_.engine()->check_answer(question, answer);
     if (host_.engine()->prepare_question(id, question, params) != Outcome::done) return;
     asking_ = id;
-    prepared_ = concat({line.fill("{$:"), host_.engine()->answer(), "}"});
+    prepared_ = concat(line.fill("{$:"), host_.engine()->answer(), "}");
   }
 
   void ask() {

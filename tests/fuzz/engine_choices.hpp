@@ -24,7 +24,7 @@ constexpr Text options[] = {
 
 /// Each starts with its `EntryKind`.
 constexpr Text registrations[] = {
-    R"(0{"key":"a://{x}/{y}","asks":true,"descriptor":{"mimeType":"text/x","_meta":{"k":$}}})",
+    R"(0{"key":"a://{x}/{y}","asks":true,"watched":true,"descriptor":{"mimeType":"text/x","_meta":{"k":$}}})",
     R"(0{"key":"a://1/2","descriptor":{"title":$},"cache":{"ttlMs":5}})",
     R"(0{"key":"a://{+all}","descriptor":{}})",
     R"(1{"key":"t","asks":true,"descriptor":{"description":$},"output":{"schema":{"type":"string"}},"input":{"schema":{"type":"object","properties":{"a":{"type":"string","x-mcp-header":"A"}}}}})",
@@ -77,13 +77,13 @@ constexpr Text tool_results[] = {
     R"({"content":[],"_meta":{}})",
     R"({"content":[{"type":$}],"isError":$})"};
 constexpr Text messages[] = {
-    R"([{"role":"user","content":{"type":"image","data":3,"mimeType":$,"annotations":{"priority":0.5}}}])",
-    R"([{"role":$}])"};
+    R"({"messages":[{"role":"user","content":{"type":"image","data":3,"mimeType":$,"annotations":{"priority":0.5}}}],"description":$})",
+    R"({"messages":[{"role":$}]})"};
 constexpr Text completions[] = {R"({"values":[$,$],"total":200})", R"({"values":[1]})"};
 constexpr Text lists[] = {
-    R"({"items":[1,2,3,4],"nextCursor":"AAAA"})",
-    R"({"items":[{"template":1,"members":[{"params":{"x":$,"y":2}},{"uri":$,"name":$}]}]})",
-    R"({"items":[{"template":2,"members":[{"params":{"all":[$,{}]}},$]}]})"};
+    R"(["AAAA",1,2,3,4])",
+    R"([null,[1,{"params":{"x":$,"y":2}},{"uri":$,"name":$}]])",
+    R"([null,[2,{"params":{"all":[$,{}]}},$],[3,{"params":{"all":$},"size":1}]])"};
 
 constexpr Text failures[] = {
     R"({"code":-32002,"message":$})", R"({"code":-32002,"message":"m","data":{$:1}})",

@@ -28,19 +28,19 @@ std::string cursors(std::string_view text) {
     if (place && !(is_json(*place) && place->starts_with("[0,"))) return "a cursor gives no place";
   }
   if (!keel::utf8::valid(text)) return {};
-  const std::string rest = concat({",7,", checks::stringify(text), "]"});
+  const std::string rest = concat(",7,", checks::stringify(text), "]");
   const auto place = keel::read_cursor(catalog, keel::write_cursor(R"(["")" + rest));
   return place && *place == "[0" + rest ? "" : "a cursor does not read back";
 }
 
 std::string session_ids(std::string_view text) {
-  const std::string forged = concat({random_part, ".2025-06-18.", keel::base64::encode(text)});
+  const std::string forged = concat(random_part, ".1.2025-06-18.", keel::base64::encode(text));
   for (const std::string_view id : {text, std::string_view(forged)}) {
     const auto session = keel::read_session_id(id);
     if (session && !is_json(session->client)) return "a session id gives a client that is not JSON";
   }
   const auto [capabilities, info] = json::pick(json::parse(text), "capabilities", "clientInfo");
-  const std::string id = keel::write_session_id(random_part, keel::newest_handshake, capabilities, info);
+  const std::string id = keel::write_session_id(random_part, 1, keel::newest_handshake, capabilities, info);
   if (id.size() > 1024 || !keel::is_scope(id)) return "a session id does not fit in a header";
   const auto session = keel::read_session_id(id);
   if (!session || session->random != random_part || session->revision != keel::newest_handshake) {
@@ -58,7 +58,7 @@ std::string session_ids(std::string_view text) {
 std::string header_values(std::string_view text) {
   const std::optional<std::string> plain = keel::decode_mirror(text);
   if (plain && !text.starts_with("=?base64?") && *plain != text) return "a plain header value is changed";
-  if (keel::decode_mirror(concat({"=?base64?", keel::base64::encode(text), "?="})) != text) {
+  if (keel::decode_mirror(concat("=?base64?", keel::base64::encode(text), "?=")) != text) {
     return "an encoded header value does not read back";
   }
   const bool foreign =

@@ -23,8 +23,7 @@ void check_at_every_place(std::initializer_list<std::string_view> pieces,
   for (const std::string_view piece : pieces) {
     for (size_t before = 0; before <= 34; ++before) {
       for (const size_t after : tails) {
-        const std::string text =
-            concat({ends, std::string(before, 'a'), piece, std::string(after, 'Z'), ends});
+        const std::string text = concat(ends, std::string(before, 'a'), piece, std::string(after, 'Z'), ends);
         INFO(text);
         REQUIRE(check(text) == "");
       }

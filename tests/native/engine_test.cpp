@@ -12,28 +12,28 @@ constexpr std::string_view stateless = R"("_meta":{"io.modelcontextprotocol/prot
                                        R"("io.modelcontextprotocol/clientCapabilities":{}})";
 
 std::string request(int id, std::string_view method, std::string_view params = "") {
-  return concat({R"({"jsonrpc":"2.0","id":)", std::to_string(id), R"(,"method":")", method, R"(","params":{)",
-                 params, "}}\n"});
+  return concat(R"({"jsonrpc":"2.0","id":)", std::to_string(id), R"(,"method":")", method, R"(","params":{)",
+                params, "}}\n");
 }
 
 std::string call_tool(int id, std::string_view name = "t") {
-  return request(id, "tools/call", concat({R"("name":")", name, "\""}));
+  return request(id, "tools/call", concat(R"("name":")", name, "\""));
 }
 
 std::string cancel(int id) {
-  return concat({R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":)",
-                 std::to_string(id), "}}\n"});
+  return concat(R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":)",
+                std::to_string(id), "}}\n");
 }
 
 std::string handshake(std::string_view revision) {
   return request(0, "initialize",
-                 concat({R"("protocolVersion":")", revision, R"(","capabilities":{"roots":{}})"}));
+                 concat(R"("protocolVersion":")", revision, R"(","capabilities":{"roots":{}})"));
 }
 
 /// Returns the header that names the session.
 std::string start_session(TestHost& host, std::string_view revision) {
   host.close(host.request("POST", "", handshake(revision)));
-  return concat({"mcp-session-id\n", host.session_ids.at(0), "\n"});
+  return concat("mcp-session-id\n", host.session_ids.at(0), "\n");
 }
 
 Id oldest_call(const TestHost& host) {
@@ -50,11 +50,11 @@ Outcome reply(TestHost& host, std::string text, Form form = Form::text) {
 /// Returns the questions as `Engine::ask` takes them.
 std::string prepare_roots(TestHost& host, Id call) {
   REQUIRE(host.engine()->prepare_question(call, keel::Question::roots, "{}") == Outcome::done);
-  return concat({R"({"key":)", host.engine()->answer(), "}"});
+  return concat(R"({"key":)", host.engine()->answer(), "}");
 }
 
 std::string roots_answer(const TestHost& host) {
-  return concat({R"({"jsonrpc":"2.0","id":")", host.question_ids.at(0), R"(","result":{"roots":[]}})"});
+  return concat(R"({"jsonrpc":"2.0","id":")", host.question_ids.at(0), R"(","result":{"roots":[]}})");
 }
 
 void add_notes(TestHost& host) {
@@ -90,7 +90,7 @@ TEST_CASE("a message that cannot be read gets an error, with its id where it has
       {R"({"jsonrpc":"2.0","id":5,"method":"x"})", R"({"jsonrpc":"2.0","id":5,"error":{"code":-32601,)"},
   };
   for (const auto& [message, start] : cases) {
-    host.engine()->receive(pipe, concat({message, "\n"}));
+    host.engine()->receive(pipe, concat(message, "\n"));
     CHECK(host.take(pipe).substr(0, start.size()) == std::string(start));
   }
   CHECK(host.finish() == "");
@@ -105,7 +105,7 @@ TEST_CASE("a large reply leaves in pieces that cut no character, and one too lar
   CHECK(reply(host, text + text) == Outcome::too_large);
   CHECK(host.take(pipe) == "");
   CHECK(reply(host, text, Form::unknown) == Outcome::done);
-  CHECK(host.take(pipe).ends_with(concat({R"("text":")", text, R"("}]}})"})));
+  CHECK(host.take(pipe).ends_with(concat(R"("text":")", text, R"("}]}})")));
   CHECK(host.finish() == "");
 }
 
@@ -113,7 +113,7 @@ TEST_CASE("a batch is answered as one, without its cancelled member") {
   TestHost host;
   const std::string session = start_session(host, "2025-03-26");
   const Id post = host.request("POST", session,
-                               concat({"[", request(1, "ping"), ",", call_tool(2), ",", call_tool(3), "]"}));
+                               concat("[", request(1, "ping"), ",", call_tool(2), ",", call_tool(3), "]"));
   CHECK(host.clients[host.request("POST", session, cancel(2))].status == 202);
   CHECK(host.take(post) == "");
   CHECK(reply(host, "x") == Outcome::done);
@@ -128,7 +128,7 @@ TEST_CASE("a listener is told of a change in its own spelling of the URI") {
   const Id port = host.open(ChannelKind::port);
   host.engine()->receive(
       port, request(1, "subscriptions/listen",
-                    concat({R"("notifications":{"resourceSubscriptions":["note://%61"]},)", stateless})));
+                    concat(R"("notifications":{"resourceSubscriptions":["note://%61"]},)", stateless)));
   CHECK(host.take(port).find("notifications/subscriptions/acknowledged") != std::string::npos);
   host.engine()->changed(R"({"uri":"note://b"})");
   host.engine()->changed(R"({"uri":"note://a"})");
@@ -148,7 +148,7 @@ TEST_CASE("a question over HTTP streams, and only its own session can answer it"
   CHECK(host.take(post).ends_with(R"("method":"roots/list","params":{}})"));
 
   host.request("POST", "", handshake("2025-11-25"));
-  host.request("POST", concat({"mcp-session-id\n", host.session_ids.at(1), "\n"}), roots_answer(host));
+  host.request("POST", concat("mcp-session-id\n", host.session_ids.at(1), "\n"), roots_answer(host));
   CHECK(host.answers.empty());
   host.request("POST", session, roots_answer(host));
   CHECK(host.answers == std::vector<std::string>{R"({"roots":[]})"});
@@ -210,10 +210,13 @@ TEST_CASE("cutting a pipe short answers what is parked, and frees it") {
   CHECK(host.finish() == "");
 }
 
-TEST_CASE("the body of a call that outlives its connection still counts as held") {
+TEST_CASE("the body of a call that outlives its connection counts as held, until a new request needs the room") {
   TestHost host(R"("limits":{"heldBytes":100})");
   host.close(host.request("POST", "", call_tool(1)));
   CHECK(host.calls.size() == 1);
-  CHECK(host.clients[host.request("POST", "", call_tool(2))].status == 503);
+  const keel::Id dropped = host.calls.begin()->first;
+  host.request("POST", "", call_tool(2));
+  CHECK(host.calls.size() == 1);
+  CHECK(!host.calls.contains(dropped));
   CHECK(host.finish() == "");
 }

@@ -3,6 +3,10 @@ option(KEEL_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)
 use_headers(simde wasm/simd128.h)
 use_headers(doctest doctest.h)
 
+add_library(core STATIC ${core_sources})
+target_include_directories(core PUBLIC src)
+target_compile_options(core PRIVATE -fno-exceptions)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(core PUBLIC -msse4.2)
 endif()

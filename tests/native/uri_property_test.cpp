@@ -84,7 +84,7 @@ class Draw {
       const std::string key = one_of({"k", "m", "n", "km"});
       const std::string lead = (text.empty() ? "?" : "&") + key;
       text += one_of({"{" + lead + "}", "{" + lead + "*}", lead + "=a", lead + "=b", lead + "=",
-                      keel::concat({lead, "={_", key, "}"}), keel::concat({lead, "={+_", key, "}"})});
+                      keel::concat(lead, "={_", key, "}"), keel::concat(lead, "={+_", key, "}")});
     }
     return text;
   }

@@ -9,24 +9,38 @@ import { McpError } from "../errors.js";
 /** @typedef {{ question?: string, answer?: unknown }} Asked */
 
 const encoder = new TextEncoder();
-/** @type {WeakMap<Server, CryptoKey | Promise<CryptoKey>>} */
-const keys = new WeakMap();
+/** @typedef {(secret: Uint8Array<ArrayBuffer>) => (text: string) => string | Promise<string>} Hmac SHA-256, in base64. */
+
+/** @type {Hmac} */
+const webHmac = (secret) => {
+  const key = crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  return async (text) => toBase64(await crypto.subtle.sign("HMAC", await key, encoder.encode(text)));
+};
+
+/** @type {WeakMap<Server, ReturnType<Hmac>>} */
+const signers = new WeakMap();
 
 /** @param {Server} server */
-async function keyOf(server) {
-  let key = keys.get(server);
-  if (!key) {
-    const secret =
-      server.secret === undefined
-        ? crypto.getRandomValues(new Uint8Array(32))
-        : encoder.encode(server.secret);
-    key = crypto.subtle.importKey("raw", secret, { name: "HMAC", hash: "SHA-256" }, false, [
-      "sign",
-      "verify",
-    ]);
-    keys.set(server, key);
-  }
-  return key;
+function signerOf(server) {
+  const { secret, environment } = server;
+  const sign =
+    signers.get(server) ??
+    (environment.hmac ?? webHmac)(
+      secret === undefined ? crypto.getRandomValues(new Uint8Array(32)) : encoder.encode(secret),
+    );
+  signers.set(server, sign);
+  return sign;
+}
+
+/**
+ * In a time that does not depend on where they differ.
+ * @param {string} expected
+ * @param {string} given
+ */
+function sameSignature(expected, given) {
+  let difference = expected.length ^ given.length;
+  for (let at = 0; at < expected.length; at++) difference |= expected.charCodeAt(at) ^ given.charCodeAt(at);
+  return difference === 0;
 }
 
 /** @param {ArrayBuffer} bytes */
@@ -55,10 +69,10 @@ const sortKeys = (_, value) =>
  * @param {Call} call
  * @param {string} body
  */
-function signed(call, body) {
+function signatureOf(call, body) {
   const { server, context, event } = call;
   const request = [server.name, context.auth?.subject, event.task, event.name, call.parseArguments()];
-  return encoder.encode(`${JSON.stringify(request, sortKeys)}\n${body}`);
+  return signerOf(server)(`${JSON.stringify(request, sortKeys)}\n${body}`);
 }
 
 /**
@@ -68,7 +82,7 @@ function signed(call, body) {
 export async function sealState(call, asked) {
   const bound = [...asked].filter(([, { question }]) => question !== undefined);
   const body = JSON.stringify({ expires: Date.now() + call.server.limits.askMs, asked: bound });
-  return `${toBase64(await crypto.subtle.sign("HMAC", await keyOf(call.server), signed(call, body)))}.${body}`;
+  return `${await signatureOf(call, body)}.${body}`;
 }
 
 /**
@@ -81,17 +95,9 @@ export async function openState(call) {
   const answers = Object.entries(inputResponses ?? {});
   if (typeof requestState !== "string") return new Map(answers.map(([key, answer]) => [key, { answer }]));
 
-  // The last digit has spare bits, which must be zero: one signature, one spelling.
-  const [, signature, body] = /^([A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=)\.(.*)$/s.exec(requestState) ?? [];
-  const genuine =
-    signature !== undefined &&
-    (await crypto.subtle.verify(
-      "HMAC",
-      await keyOf(call.server),
-      Uint8Array.from(atob(signature), (c) => c.charCodeAt(0)),
-      signed(call, body),
-    ));
-  if (!genuine) {
+  const dot = requestState.indexOf(".");
+  const body = requestState.slice(dot + 1);
+  if (dot < 0 || !sameSignature(await signatureOf(call, body), requestState.slice(0, dot))) {
     const cause =
       call.server.secret === undefined
         ? ". It may come from another instance, or from before a restart: the server has no `secret` to share"

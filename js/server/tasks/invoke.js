@@ -1,5 +1,6 @@
 // What a read, a tool call and a prompt share: the rules, then `ask`, then the handler.
 import { EntryKind, INVALID_PARAMS, NOT_FOUND } from "../../generated/layout.js";
+import { ask } from "../ask/ask.js";
 import { McpError } from "../errors.js";
 import { admit, Refusal } from "../rules.js";
 import { isPending } from "../steps.js";
@@ -51,7 +52,6 @@ function proceed(call, kind, input) {
  * @param {unknown} input
  */
 async function askFirst(call, entry, input) {
-  const { ask } = await import("../ask/ask.js");
   call.context.answer = await ask(call, entry, input);
   // A round trip ends the call. The handler runs in the one that brings the last answer.
   return call.ended ? undefined : entry.handler(input, call.context);

@@ -1,6 +1,6 @@
 // The lists of tools, prompts and templates, and the paged list of resources. The core has each entry's
 // bytes, so an entry goes to it as its id.
-import { EntryKind, INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../generated/layout.js";
+import { INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../generated/layout.js";
 import { ReplyTooLarge } from "../call.js";
 import { withIsoTime } from "../content.js";
 import { McpError } from "../errors.js";
@@ -18,7 +18,7 @@ import { pickValues } from "../templates.js";
  */
 export const listOf = (kind) => ({
   run: (call) => keep(call.server.catalog.ofKind(kind), (entry) => !entry.fixed && sees(call, entry)),
-  reply: (call, entries) => call.reply({ items: entries.map((/** @type {Entry} */ entry) => entry.id) }),
+  reply: (call, entries) => call.reply([null, ...entries.map((/** @type {Entry} */ entry) => entry.id)]),
 });
 
 /**
@@ -36,9 +36,8 @@ const MAX_RUNS = 10_000;
 export const listResources = {
   /** @returns {Promise<Page>} */
   async run(call) {
-    const templates = await keep(
-      call.server.catalog.ofKind(EntryKind.resource),
-      (entry) => entry.list !== undefined && andThen(gate(call, entry), (closed) => !closed),
+    const templates = await keep(call.server.catalog.listing, (entry) =>
+      andThen(gate(call, entry), (closed) => !closed),
     );
     /** @type {Run[]} */
     const runs = [];
@@ -61,10 +60,10 @@ export const listResources = {
   reply(call, whole) {
     for (let page = whole; ; page = firstHalf(page)) {
       try {
-        return call.reply({
-          items: page.runs.flatMap(itemsOf),
-          nextCursor: page.next && cursorFor(call, page.next),
-        });
+        /** @type {unknown[]} */
+        const outcome = [page.next && cursorFor(call, page.next)];
+        for (const run of page.runs) addItems(outcome, run);
+        return call.reply(outcome);
       } catch (error) {
         if (!(error instanceof ReplyTooLarge) || sizeOf(page) < 2) throw error;
       }
@@ -102,8 +101,7 @@ function cursorFor({ core }, { template, skip, cursor }) {
  * @returns {Promise<{ items: any[], nextCursor?: string | undefined }>}
  */
 async function itemsAt(call, { template, cursor }) {
-  if (!template)
-    return { items: call.server.catalog.ofKind(EntryKind.resource).filter(({ fixed }) => fixed) };
+  if (!template) return { items: call.server.catalog.fixed };
   const listed = await template.list?.({ cursor }, call.context);
   const items = Array.isArray(listed) ? listed : listed?.resources;
   if (!Array.isArray(items))
@@ -161,8 +159,9 @@ function placeAfter({ place: { template, cursor }, items }, end, nextCursor, tem
  * @param {number[]} indices
  */
 function visible(call, template, items, indices) {
-  if (!template) return keep(indices, (at) => !items[at].guarded || canRead(call, items[at].key));
   if (call.server.catalog.guardedResources === 0) return indices;
+  if (!template) return keep(indices, (at) => !items[at].guarded || canRead(call, items[at].key));
+
   const { uri } = call.server.templateOf(template);
   return keep(indices, (at) => {
     try {
@@ -175,19 +174,32 @@ function visible(call, template, items, indices) {
   });
 }
 
-/** @param {Run} run */
-function itemsOf({ place: { template }, items, shown }) {
-  if (!template) return shown.map((at) => items[at].id);
-  return { template: template.id, members: shown.map((at) => memberOf(template, items[at])) };
+/**
+ * @param {unknown[]} outcome
+ * @param {Run} run
+ */
+function addItems(outcome, { place: { template }, items, shown }) {
+  if (!template) {
+    for (const at of shown) outcome.push(items[at].id);
+    return;
+  }
+  /** @type {unknown[]} */
+  const members = [template.id];
+  for (const at of shown) members.push(memberOf(template, withIsoTime(items[at])));
+  outcome.push(members);
 }
 
 /**
+ * With `params` first, or with none, as the core wants it.
  * @param {Entry} template
  * @param {any} item
  */
 function memberOf(template, item) {
-  const member = withIsoTime(item);
-  return member.params ? { ...member, params: pickValues(template.variables, member.params) } : member;
+  if (item.params === undefined) return item;
+  if (typeof item.uri === "string") return { ...item, params: undefined };
+  const member = { params: {}, ...item, uri: undefined };
+  member.params = pickValues(template.variables, item.params);
+  return member;
 }
 
 /** @param {Page} page */

@@ -69,7 +69,7 @@ void list_tokens(json::View value, std::vector<std::string>& tokens) {
   tokens.emplace_back(1, value.text.front());
   for (json::Items items(value); items.next();) list_tokens(items.value, tokens);
   for (json::Members members(value); members.next();) {
-    tokens.push_back(keel::concat({":", members.key}));
+    tokens.push_back(keel::concat(":", members.key));
     list_tokens(members.value, tokens);
   }
   tokens.emplace_back(1, value.text.back());
@@ -186,7 +186,7 @@ std::string escaping(std::string_view text) {
   const std::string given = stringify(text);
   const std::string expected = without_separators(given);
   if (json::quote(text) != expected) return "quote differs from the naive escaper";
-  if (oracle::read(expected).tokens != std::vector{keel::concat({"\"", text})}) {
+  if (oracle::read(expected).tokens != std::vector{keel::concat("\"", text)}) {
     return "nlohmann reads another text back";
   }
   // The same text on both sides of a lone surrogate.

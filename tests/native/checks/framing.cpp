@@ -23,7 +23,7 @@ bool take_line(std::string_view line, size_t limit, const std::vector<std::strin
   const std::string id = find_id(line, whole);
   // Past twice the limit, a refusal without the id may come first.
   if (!id.empty() && line.size() / 2 > limit) take(too_long);
-  return take(keel::concat({too_long, id}));
+  return take(keel::concat(too_long, id));
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ std::vector<std::string> frame(std::string_view bytes, size_t limit, size_t step
     const Exact piece(bytes.substr(at, step));
     std::string_view chunk = piece;
     for (keel::Lines::Line line; lines.next(chunk, limit, line);) {
-      found.push_back(keel::concat({line.too_long ? too_long : "", line.text}));
+      found.push_back(keel::concat(line.too_long ? too_long : "", line.text));
     }
   }
   return found;
@@ -48,7 +48,7 @@ std::string find_id(std::string_view message, size_t step) {
 }
 
 std::string framing(std::string_view bytes, size_t limit) {
-  const std::string ended = keel::concat({bytes, "\n"});
+  const std::string ended = keel::concat(bytes, "\n");
   for (const size_t step : {whole, size_t{1}, size_t{7}, limit + 1}) {
     const std::vector<std::string> given = frame(ended, limit, step);
     size_t next = 0;

@@ -30,14 +30,14 @@ std::string_view take_units(std::string_view& text, int32_t units) {
 }  // namespace
 
 TestHost::TestHost(std::string_view options) {
-  const std::string all = concat({R"({"info":{"name":"test","version":"1"},)", options, "}"});
+  const std::string all = concat(R"({"info":{"name":"test","version":"1"},)", options, "}");
   const keel::Outcome outcome = engine()->configure(all);
   expect(outcome == keel::Outcome::done, "the options are refused", engine_.answer());
 }
 
 void TestHost::expect(bool right, std::string_view complaint, std::string_view subject) {
   if (!right && wrong_.empty())
-    wrong_ = concat({complaint, subject.empty() ? "" : ": ", subject.substr(0, 500)});
+    wrong_ = concat(complaint, subject.empty() ? "" : ": ", subject.substr(0, 500));
 }
 
 Id TestHost::open(ChannelKind kind) {
@@ -53,7 +53,7 @@ void TestHost::close(Id channel) {
 
 Id TestHost::request(std::string_view method, std::string_view headers, std::string_view body) {
   const Id channel = open(ChannelKind::exchange);
-  keel::Step step = engine()->receive_head(channel, true, Exact(concat({method, "\n/mcp\n/mcp\n", headers})));
+  keel::Step step = engine()->receive_head(channel, true, Exact(concat(method, "\n/mcp\n/mcp\n", headers)));
   if (step == keel::Step::verify) step = engine()->admit(channel, std::string(engine_.answer()));
   if (step == keel::Step::body && engine()->hold_body(channel, body.size()))
     engine()->receive(channel, Exact(body));
@@ -144,6 +144,7 @@ void TestHost::hear(std::span<const int32_t> record, Texts& texts) {
       break;
     case Event::bulletin: bulletins.push_back(params); break;
     case Event::session:
+    case Event::warning:
     case Event::idle: break;
   }
 }

@@ -28,7 +28,7 @@ export function layoutModule(header) {
  */
 export function glueModule(glue) {
   const tail = glue.search(/if \(typeof exports === ['"]object['"]/);
-  if (tail < 0) throw new Error("Emscripten's glue no longer ends as scripts/generate.js expects");
+  if (tail < 0) throw new Error("Emscripten's glue no longer ends as scripts/derive.js expects");
   return `${NOTICE}${glue.slice(0, tail).trim()}\nexport default createCore;\n`;
 }
 

@@ -1,4 +1,0 @@
-// Lets `npm start` work in a fresh clone.
-import { installPackages } from "./packages.js";
-
-installPackages();
