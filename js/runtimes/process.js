@@ -2,6 +2,7 @@
 
 import { listener } from "../transports/node-http.js";
 import { serve } from "../transports/serve.js";
+import { afterReading } from "../transports/turns.js";
 
 /**
  * @param {() => BufferSource} moduleBytes
@@ -12,6 +13,8 @@ export const withProcess = (moduleBytes, listen) => ({
   compile: () => new WebAssembly.Module(moduleBytes()),
   serve: (server, options) => serve(server, options, listen),
   listener,
+  afterReading,
+
   // The same signature as Web Crypto's, without a trip through the thread pool that costs more than the request.
   hmac: (secret) => {
     const { createHmac, createSecretKey } = process.getBuiltinModule("node:crypto");

@@ -24,6 +24,7 @@ import { Watches } from "./watches.js";
  * @property {boolean} [isolated] The runtime starts many instances of a program by itself, and timers and
  *   sockets end with the request that made them.
  * @property {import("./ask/state.js").Hmac} [hmac] In place of Web Crypto's.
+ * @property {() => Promise<void>} [afterReading] See js/transports/turns.js.
  * @property {() => (work: () => void) => void} [snapshot] Gives a way back into the present async context.
  */
 

@@ -10,8 +10,38 @@ import { Exchange, withoutCore } from "./exchange.js";
 
 /** A body or a reply up to this size is handled in one piece. */
 const SMALL_BYTES = 64 * 1024;
+/** Up to about what a socket itself would buffer, a reply is handed over whole. That is quicker than a stream. */
+const WHOLE_REPLY_BYTES = 2 * 1024 * 1024;
 const JSON_HEADERS = { "content-type": "application/json" };
 const encoder = new TextEncoder();
+
+/** @param {(string | Uint8Array)[]} pieces */
+function joined(pieces) {
+  const chunks = pieces.map((piece) => (typeof piece === "string" ? encoder.encode(piece) : piece));
+  const whole = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
+}
+
+/** A small body, asked for at once. It has usually come by the time that it is needed, and then needs no timer. */
+class WholeBody {
+  /** @type {Uint8Array | undefined} */
+  bytes = undefined;
+
+  /** @param {Request} request */
+  constructor(request) {
+    this.coming = request.arrayBuffer().then((buffer) => {
+      this.bytes = new Uint8Array(buffer);
+      return this.bytes;
+    });
+    // The request may be refused before anything waits for its body.
+    this.coming.catch(() => {});
+  }
+}
 
 /** Output may come from another request's work. It is only queued then, and this request takes it up. */
 class FetchExchange extends Exchange {
@@ -23,6 +53,7 @@ class FetchExchange extends Exchange {
   #complete = false;
   #abandoned = false;
   #watching = false;
+  #whole;
   #lifetime;
   /** @type {Promise<Response> | undefined} */
   #responded;
@@ -31,13 +62,13 @@ class FetchExchange extends Exchange {
    * @param {Server} server
    * @param {Endpoint} endpoint
    * @param {Request} request
-   * @param {unknown} env
+   * @param {WholeBody | undefined} whole
    * @param {Lifetime} [lifetime]
    */
-  constructor(server, endpoint, request, env, lifetime) {
+  constructor(server, endpoint, request, whole, lifetime) {
     super(server, endpoint);
     this.#request = request;
-    this.env = env;
+    this.#whole = whole;
     this.#lifetime = lifetime;
   }
 
@@ -51,15 +82,12 @@ class FetchExchange extends Exchange {
 
   async readBody() {
     const request = this.#request;
-    if (request.bodyUsed) return this.failForUsedBody("Pass server.fetch a clone() of the request");
-    this.limitBodyTime();
+    const whole = this.#whole;
+    if (!whole && request.bodyUsed) return this.failForUsedBody("Pass server.fetch a clone() of the request");
+    if (!whole?.bytes) this.limitBodyTime();
     try {
-      // Firefox has no `body`.
-      if (Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BYTES || !request.body) {
-        if (!this.addBody(new Uint8Array(await request.arrayBuffer()))) return;
-      } else if (!(await this.#readPieces(request.body.getReader()))) {
-        return;
-      }
+      const complete = whole ? this.addBody(whole.bytes ?? (await whole.coming)) : await this.#readPieces();
+      if (!complete) return;
     } catch {
       return this.close();
     }
@@ -83,8 +111,8 @@ class FetchExchange extends Exchange {
     if (!this.responding) this.#lifetime?.waitUntil?.(this.#responded);
   }
 
-  /** @param {ReadableStreamDefaultReader<Uint8Array>} reader */
-  async #readPieces(reader) {
+  async #readPieces() {
+    const reader = /** @type {ReadableStream<Uint8Array>} */ (this.#request.body).getReader();
     for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
       if (this.addBody(piece.value)) continue;
       reader.releaseLock();
@@ -95,7 +123,7 @@ class FetchExchange extends Exchange {
 
   /** @param {Uint8Array} view */
   own(view) {
-    return view.length <= SMALL_BYTES ? decode(view) : view.slice();
+    return view.length <= 16 * 1024 ? decode(view) : view.slice();
   }
 
   /**
@@ -133,9 +161,9 @@ class FetchExchange extends Exchange {
     // The client has gone, or its body could not be read.
     if (!this.responding) return new Response(null, { status: 400 });
     const init = { status: this.status, headers: this.responseHeaders ?? JSON_HEADERS };
-    if (this.#complete && this.#queue.length <= 1) {
+    if (this.#complete && (this.#queue.length <= 1 || this.#backlog <= WHOLE_REPLY_BYTES)) {
       this.close();
-      return new Response(this.#queue[0], init);
+      return new Response(this.#queue.length > 1 ? joined(this.#queue) : this.#queue[0], init);
     }
     if (this.#complete) this.limitReadingTime();
     else this.keepAlive();
@@ -184,13 +212,25 @@ class FetchExchange extends Exchange {
  * @param {Lifetime} [lifetime]
  * @returns {Promise<Response>}
  */
-export function handleFetch(server, endpoint, request, env, lifetime) {
-  const { outage } = server;
-  if (outage)
-    return Promise.resolve(new Response(withoutCore(outage), { status: 503, headers: JSON_HEADERS }));
+export async function handleFetch(server, endpoint, request, env, lifetime) {
   let headers = "";
-  for (const [name, value] of request.headers) headers += `${name}\n${value}\n`;
-  const exchange = new FetchExchange(server, endpoint, request, env, lifetime);
+  let length = Infinity;
+  request.headers.forEach((value, name) => {
+    headers += `${name}\n${value}\n`;
+    if (name === "content-length") length = Number(value);
+  });
+  // Firefox has no `body`.
+  const whole =
+    request.method === "POST" && !request.bodyUsed && (length <= SMALL_BYTES || !request.body)
+      ? new WholeBody(request)
+      : undefined;
+  const turn = server.environment.afterReading?.();
+  if (turn) await turn;
+
+  const { outage } = server;
+  if (outage) return new Response(withoutCore(outage), { status: 503, headers: JSON_HEADERS });
+  const exchange = new FetchExchange(server, endpoint, request, whole, lifetime);
+  exchange.env = env;
   exchange.begin(request.method, request.url, headers);
-  return exchange.response();
+  return await exchange.response();
 }

@@ -2,6 +2,7 @@
 import { SMALL_OUTPUT } from "../generated/layout.js";
 import { borrowCopy, giveBack } from "./blocks.js";
 import { Exchange, withoutCore } from "./exchange.js";
+import { afterReading } from "./turns.js";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 /** @import { Server } from "../server/server.js" */
@@ -202,24 +203,6 @@ export function handleNodeRequest(server, endpoint, request, response, parsedBod
     if (!response.destroyed && !request.socket?.destroyed)
       begin(server, endpoint, request, response, parsedBody);
   });
-}
-
-/** @type {Promise<void> | undefined} */
-let reading;
-
-/**
- * Resolves once Node has read what all its sockets hold. By then a small body has come whole. And requests
- * then go through each step together, while its code is in the processor's caches, which makes them much
- * cheaper than taking turns with the kernel. Each still has its own async context and its own reply.
- */
-function afterReading() {
-  reading ??= new Promise((resolve) => {
-    setImmediate(() => {
-      reading = undefined;
-      resolve();
-    });
-  });
-  return reading;
 }
 
 /** @type {typeof handleNodeRequest} */
