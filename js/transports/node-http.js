@@ -104,9 +104,8 @@ class NodeExchange extends Exchange {
     const request = this.#request;
     if (request.readableEnded) return this.#takeParsedBody();
     if (request.complete) {
-      const body = request.read();
-      if (body === null || this.addBody(toBytes(body))) this.endBody();
-      return;
+      for (let piece = request.read(); piece !== null; piece = request.read()) this.addBody(toBytes(piece));
+      return this.endBody();
     }
     this.limitBodyTime();
     request.resume().on("data", (piece) => this.addBody(toBytes(piece)));

@@ -11,7 +11,9 @@ const EXAMPLE = join(import.meta.dirname, "../../examples/sqlite");
 before(() => {
   const probe = 'import "keelmcp"; import "zod"; import D from "better-sqlite3"; new D(":memory:");';
   const { status } = spawnSync(process.execPath, ["--input-type=module", "-e", probe], { cwd: EXAMPLE });
-  if (status !== 0) execSync("npm ci", { cwd: EXAMPLE, stdio: "pipe" });
+  // Where SQLite has to be compiled, optimising it would take minutes.
+  const env = { ...process.env, CFLAGS: "-O0", CXXFLAGS: "-O0" };
+  if (status !== 0) execSync("npm ci", { cwd: EXAMPLE, env, stdio: "pipe" });
 });
 
 async function start(t) {

@@ -61,6 +61,8 @@ Id TestHost::request(std::string_view method, std::string_view headers, std::str
 }
 
 keel::Outcome TestHost::conclude(Id call, keel::Outcome outcome) {
+  // As in the wrapper, the call's events come first.
+  engine()->flush_events();
   if (outcome == keel::Outcome::done) calls.erase(call);
   return outcome;
 }
