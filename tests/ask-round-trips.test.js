@@ -46,7 +46,7 @@ test("questions asked together travel together, and earlier answers travel in th
   assert.equal(run.mock.callCount(), 2, "a client that retries starts run again");
 });
 
-test("questions travel together also when a helper awaits before it asks", async (t) => {
+test("questions travel together also when a function awaits before it asks", async (t) => {
   const later = async (client, key) => question(client, await key);
   const { call } = await serving(t, (_, client) => Promise.all([question(client, "a"), later(client, "b")]));
   assert.deepEqual(keysOf(await call()), ["a", "b"]);

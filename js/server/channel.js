@@ -19,6 +19,8 @@ export class Channel {
   #headers = undefined;
   /** @type {Caller | undefined} */
   #caller;
+  /** @type {{ promise: Promise<unknown>, resolve(): void } | undefined} */
+  #closing = undefined;
 
   /**
    * @param {Server} server
@@ -120,6 +122,18 @@ export class Channel {
     this.closed = true;
     this.core.engine.close(this.id);
     this.core.outlets.delete(this);
-    this.server.onChannelClosed();
+    this.#closing?.resolve();
+  }
+
+  async whenClosed() {
+    if (this.closed) return;
+    if (!this.#closing) {
+      let resolve = () => {};
+      const promise = new Promise((settle) => {
+        resolve = () => settle(undefined);
+      });
+      this.#closing = { promise, resolve };
+    }
+    await this.#closing.promise;
   }
 }

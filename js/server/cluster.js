@@ -1,5 +1,5 @@
 // What crosses between instances: changes, and the core's bulletins about sessions.
-import { attempt } from "./steps.js";
+import { attempt, patiently } from "./steps.js";
 
 /** @import { Bus } from "../index.js" */
 /** @import { Change } from "./changes.js" */
@@ -49,16 +49,9 @@ export class Cluster {
   /**
    * Settles once it is published, or the bus seems down.
    * @param {string} bulletin
-   * @returns {Promise<void>}
    */
   publishBulletin(bulletin) {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, PATIENCE_MS);
-      this.#publish({ bulletin }).then(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
+    return patiently(this.#publish({ bulletin }), PATIENCE_MS);
   }
 
   async close() {

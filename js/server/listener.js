@@ -46,11 +46,11 @@ export class Listener {
     const { server, channel } = this.#call;
     const { to, entry } = /** @type {Cause | undefined} */ (event.cause) ?? {};
     if (to && !Object.entries(to).every(([field, value]) => channel.auth?.[field] === value)) return;
-    const guarded =
-      event.entry === 0 ? entry : server.catalog.find(event.entry)?.guarded !== false && event.name;
-    const subject = guarded || (event.entry === 0 ? event.number : event.name);
-    if (guarded || this.#lagging) this.#putOff(subject);
-    else this.#send(/** @type {string | number} */ (subject));
+    const ofList = event.entry === 0;
+    const subject = ofList ? event.number : event.name;
+    const guarded = ofList ? entry !== undefined : server.catalog.find(event.entry)?.guarded !== false;
+    if (guarded || this.#lagging) this.#putOff(entry ?? subject);
+    else this.#send(subject);
   }
 
   /** @param {string | number | Entry} subject */

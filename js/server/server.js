@@ -9,7 +9,8 @@ import { Cluster } from "./cluster.js";
 import { Entry } from "./entries.js";
 import { messageOf } from "./errors.js";
 import { Listener } from "./listener.js";
-import { checkOptions } from "./options.js";
+import { logError, settingsOf } from "./settings.js";
+import { cutShort, drain } from "./shutdown.js";
 import { attempt } from "./steps.js";
 import { parseTemplate } from "./templates.js";
 import { Watches } from "./watches.js";
@@ -27,44 +28,6 @@ import { Watches } from "./watches.js";
  * @property {() => Promise<void>} [afterReading] See js/transports/turns.js.
  * @property {() => (work: () => void) => void} [snapshot] Gives a way back into the present async context.
  */
-
-const OPTIONS = /** @type {const} */ ({
-  name: "string",
-  version: "string",
-  title: "any",
-  description: "any",
-  icons: "any",
-  websiteUrl: "any",
-  instructions: "any",
-  extensions: "any",
-  onError: "function",
-  exposeErrors: "boolean",
-  origins: "any",
-  hosts: "any",
-  auth: "object",
-  bus: "object",
-  secret: "string",
-  limits: "object",
-});
-
-const AUTH_OPTIONS = /** @type {const} */ ({
-  verify: "function",
-  resource: "string",
-  authorizationServers: "any",
-  scopes: "any",
-});
-
-/** @type {(error: unknown, source: ErrorSource) => void} */
-function logError(error, { method, name, uri, reference }) {
-  // Quoted, so that a client's text cannot forge a line of the log.
-  const subject = uri ?? name;
-  const place = [
-    method,
-    subject && JSON.stringify(subject.slice(0, 200)),
-    reference && `(reference ${reference})`,
-  ];
-  console.error("keelmcp: error in %s:", place.filter(Boolean).join(" "), error);
-}
 
 export class Server {
   catalog = new Catalog();
@@ -88,8 +51,6 @@ export class Server {
   #closed;
   #settings;
   #onError;
-  /** Each is told when a call or a channel has ended. @type {Set<() => void>} */
-  #draining = new Set();
 
   /**
    * @param {WebAssembly.Module} compiled
@@ -97,42 +58,17 @@ export class Server {
    * @param {Environment} environment
    */
   constructor(compiled, options, environment) {
-    checkOptions(options, OPTIONS, "name");
-    const {
-      onError,
-      exposeErrors,
-      auth,
-      bus,
-      secret,
-      limits,
-      origins,
-      hosts,
-      instructions,
-      extensions,
-      ...info
-    } = options;
-    if (auth) checkOptions(auth, AUTH_OPTIONS, "verify");
-    if (secret === "") throw new TypeError("secret must not be empty. Use 32 or more random characters");
-    this.name = info.name;
+    this.#settings = settingsOf(options);
+    const { auth, bus, secret } = options;
+    this.name = options.name;
     this.auth = auth;
     this.secret = secret;
     this.environment = environment;
     this.needsSecret = secret === undefined && (environment.isolated || bus !== undefined);
     this.watches = new Watches(this);
-    this.exposeErrors = exposeErrors ?? false;
-    this.#onError = onError ?? logError;
+    this.exposeErrors = options.exposeErrors ?? false;
+    this.#onError = options.onError ?? logError;
     this.#compiled = compiled;
-    info.version ??= "0.0.0";
-    this.#settings = JSON.stringify({
-      info,
-      instructions,
-      extensions,
-      limits,
-      origins,
-      hosts,
-      auth,
-      bus: bus && true,
-    });
 
     this.#core = this.#newCore();
     const { versions, ...resolved } = JSON.parse(this.#core.answer());
@@ -309,42 +245,6 @@ export class Server {
     return /** @type {Channel[]} */ (this.#core?.outlets.values() ?? []);
   }
 
-  onChannelClosed() {
-    for (const check of this.#draining) check();
-  }
-
-  /**
-   * Ends the channels' streams, gives their calls `graceMs` to finish, and then cuts them short.
-   * @param {Channel[]} channels
-   */
-  async drain(channels) {
-    for (const { core, id } of channels) core.engine.windDown(id);
-    const open = [...channels];
-    await new Promise((resolve) => {
-      const done = () => {
-        clearTimeout(timer);
-        this.#draining.delete(check);
-        resolve(undefined);
-      };
-      const check = () => {
-        while (open.at(-1)?.closed) open.pop();
-        if (open.length === 0) done();
-      };
-      const timer = setTimeout(done, this.limits.graceMs);
-      this.#draining.add(check);
-      check();
-    });
-    this.#cutShort(open);
-  }
-
-  /** @param {Channel[]} channels */
-  #cutShort(channels) {
-    for (const channel of channels) {
-      channel.core.engine.cutShort(channel.id);
-      channel.close();
-    }
-  }
-
   close() {
     this.#closed ??= this.#close();
     return this.#closed;
@@ -352,9 +252,12 @@ export class Server {
 
   async #close() {
     this.closing = true;
-    await Promise.all([this.drain(this.channels), ...[...this.servings].map((serving) => serving.close())]);
+    await Promise.all([
+      drain(this.channels, this.limits.graceMs),
+      ...[...this.servings].map((serving) => serving.close()),
+    ]);
     // What handlers asked of the server meanwhile has had its time too.
-    this.#cutShort(this.channels);
+    cutShort(this.channels);
     this.#core?.engine.abortDropped();
     this.watches.reset();
     this.closed = true;

@@ -40,6 +40,18 @@ export function attempt(step, recover) {
 }
 
 /**
+ * Waits for `work`, but no longer than `ms`.
+ * @param {Promise<unknown>} work
+ * @param {number} ms
+ */
+export function patiently(work, ms) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/**
  * Lets one client's work wake another's. What waits goes on in its own async context, never in the waker's:
  * so no `AsyncLocalStorage` store crosses over, and on workerd no request does another's I/O.
  */

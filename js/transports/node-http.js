@@ -2,6 +2,7 @@
 import { SMALL_OUTPUT } from "../generated/layout.js";
 import { borrowCopy, giveBack } from "./blocks.js";
 import { Exchange, withoutCore } from "./exchange.js";
+import { countQueued, whileQueued } from "./pipelining.js";
 import { afterReading } from "./turns.js";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
@@ -11,46 +12,6 @@ import { afterReading } from "./turns.js";
 /** How long a refused client may go on sending. Closing at once would make it lose the refusal. */
 const LINGER_MS = 2000;
 const STRING_BYTES = 16 * 1024;
-
-/** @type {WeakMap<object, Set<() => void>>} */
-const queuedOn = new WeakMap();
-
-/**
- * The response to a pipelined request waits behind others, and Node does not tell it when its socket closes.
- * @param {import("node:net").Socket} socket
- * @param {ServerResponse} response
- * @param {() => void} onClose
- */
-function whileQueued(socket, response, onClose) {
-  const queued = queuedOn.get(socket) ?? new Set();
-  if (!queuedOn.has(socket)) {
-    queuedOn.set(socket, queued);
-    socket.once("close", () => {
-      for (const close of queued) close();
-    });
-  }
-  queued.add(onClose);
-  response.once("close", () => queued.delete(onClose));
-}
-
-/** @type {WeakMap<object, number>} */
-const queuedBytes = new WeakMap();
-
-/**
- * Counts a small response that waits behind others. False if its connection now holds too much of those.
- * @param {import("node:net").Socket} socket
- * @param {ServerResponse} response
- * @param {number} limit
- */
-function queue(socket, response, limit) {
-  const size = response.writableLength;
-  /** @param {number} bytes */
-  const count = (bytes) => queuedBytes.set(socket, (queuedBytes.get(socket) ?? 0) + bytes);
-  if (size > SMALL_OUTPUT) return true;
-  count(size);
-  response.once("finish", () => count(-size));
-  return (queuedBytes.get(socket) ?? 0) <= limit;
-}
 
 /** @param {Buffer | string} piece A string, if a framework has set an encoding. */
 const toBytes = (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece);
@@ -185,7 +146,7 @@ class NodeExchange extends Exchange {
     // It waits behind other responses, and Node times it only from its turn on.
     this.limitReadingTime();
     response.once("socket", () => this.stopTimer());
-    if (!queue(request.socket, response, this.server.limits.backlogBytes)) this.abandon();
+    if (!countQueued(request.socket, response, this.server.limits.backlogBytes)) this.abandon();
   }
 }
 

@@ -1,6 +1,7 @@
 // What all channels with many requests share: starting calls, flushing replies, back-pressure and the end.
 import { Channel } from "../server/channel.js";
 import { start } from "../server/pipeline.js";
+import { drain } from "../server/shutdown.js";
 import { Bell } from "../server/steps.js";
 
 /** @import { Caller } from "../index.js" */
@@ -160,6 +161,6 @@ export class Pipe extends Channel {
 
   /** What `serve` and `attach` give the program. */
   serving() {
-    return { close: () => this.server.drain([this]) };
+    return { close: () => drain([this], this.server.limits.graceMs) };
   }
 }

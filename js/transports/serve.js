@@ -1,5 +1,7 @@
 // `server.serve`, on the runtimes that have a process of their own.
 import { checkOptions, within } from "../server/options.js";
+import { drain } from "../server/shutdown.js";
+import { patiently } from "../server/steps.js";
 import { isLoopbackAddress } from "./node-http.js";
 import { serveStdio } from "./stdio.js";
 
@@ -101,20 +103,13 @@ async function serveHttp(server, { http = 0, host: given, path = "/mcp" }, liste
     endpoint.closing = true;
     const deadline = Date.now() + server.limits.graceMs;
     const stopped = listening.stop();
-    await server.drain(
-      server.channels.filter((channel) => /** @type {Exchange} */ (channel).endpoint === endpoint),
+    const exchanges = server.channels.filter(
+      (channel) => /** @type {Exchange} */ (channel).endpoint === endpoint,
     );
+    await drain(exchanges, server.limits.graceMs);
     listening.release?.();
     // The last replies get what is left of the grace, or a moment, to reach their readers.
-    /** @type {ReturnType<typeof setTimeout> | undefined} */
-    let timer;
-    await Promise.race([
-      stopped,
-      new Promise((resolve) => {
-        timer = setTimeout(resolve, Math.max(deadline - Date.now(), 100));
-      }),
-    ]);
-    clearTimeout(timer);
+    await patiently(stopped, Math.max(deadline - Date.now(), 100));
     await listening.destroy();
   });
   const name = host === "0.0.0.0" || host === "::" ? "localhost" : host.includes(":") ? `[${host}]` : host;

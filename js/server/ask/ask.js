@@ -1,13 +1,16 @@
 // Runs a handler's `ask`. A question is answered from what the request brought, or else put to the client:
 // the core makes that a round trip, which ends the call, or a request of its own, whose answer comes here.
-import { INTERNAL_ERROR, INVALID_PARAMS, Outcome, Question } from "../../generated/layout.js";
-import { Packer } from "../content.js";
+import { INTERNAL_ERROR, Outcome } from "../../generated/layout.js";
+
 import { fromWire, McpError, ToolError } from "../errors.js";
-import { dereferenced, explain, Schema } from "../schemas.js";
+
+import { isPending } from "../steps.js";
+import { AskClient, invalidAnswer } from "./client.js";
 import { fingerprint, openState, sealState } from "./state.js";
 
 /** @import { CoreEvent } from "../../bridge/events.js" */
 /** @import { Call } from "../call.js" */
+/** @import { Packer } from "../content.js" */
 /** @import { Entry } from "../entries.js" */
 /** @import { Asked } from "./state.js" */
 
@@ -21,34 +24,16 @@ import { fingerprint, openState, sealState } from "./state.js";
  */
 export async function ask(call, entry, input) {
   const roundTrip = call.core.engine.asksByRoundTrip(call.id) !== 0;
-  const interview = new Interview(call, roundTrip, roundTrip ? await openState(call) : new Map());
+  const asked = roundTrip ? openState(call) : new Map();
+  const interview = new Interview(call, roundTrip, isPending(asked) ? await asked : asked);
   try {
-    return await Promise.race([interview.over, entry.ask?.(input, interview.client(), call.context)]);
+    return await interview.hold(() => entry.ask?.(input, new AskClient(call, interview), call.context));
   } finally {
     interview.close();
   }
 }
 
-/** A form's JSON Schema is made once, where the program keeps its schema. @type {WeakMap<object, { schema: Schema, json: unknown }>} */
-const forms = new WeakMap();
-
-/** @param {any} given */
-function formOf(given) {
-  let form = forms.get(given);
-  if (!form) {
-    const schema = new Schema(given, "elicit's schema");
-    const json = schema.describe().schema;
-    const fields = Object.entries(json.properties ?? {}).map(([name, field]) => [
-      name,
-      dereferenced(json, field),
-    ]);
-    form = { schema, json: { ...json, properties: Object.fromEntries(fields) } };
-    forms.set(given, form);
-  }
-  return form;
-}
-
-class Interview {
+export class Interview {
   #call;
   #roundTrip;
   #asked;
@@ -73,10 +58,6 @@ class Interview {
     this.#call = call;
     this.#roundTrip = roundTrip;
     this.#asked = asked;
-    /** Settles if the call ends before `ask` does. */
-    this.over = new Promise((resolve) => {
-      this.#end = resolve;
-    });
     call.interview = this;
   }
 
@@ -89,34 +70,15 @@ class Interview {
     this.#end();
   }
 
-  client() {
-    const { context } = this.#call;
-    return {
-      get capabilities() {
-        return context.client.capabilities;
-      },
-      /** @type {(key: string, question: { message: string, schema: any }) => Promise<object>} */
-      elicit: async (key, { message, schema }) => {
-        const form = formOf(schema);
-        const { action, content } = await this.#put(key, Question.form, { message, schema: form.json });
-        if (action !== "accept") return { action };
-        const result = await form.schema.validate(content ?? {});
-        if (result.issues) throw invalidAnswer(key, explain(result.issues));
-        return { action, content: result.value };
-      },
-      /** @type {(key: string, question: { message: string, url: string }) => Promise<object>} */
-      elicitUrl: async (key, { message, url }) => ({
-        action: (await this.#put(key, Question.url, { message, url: new URL(url).href })).action,
-      }),
-      /** @type {(key: string, params: any) => Promise<object>} */
-      sample: async (key, params) => {
-        const packer = new Packer();
-        const messages = params?.messages?.map((/** @type {unknown} */ message) => packer.message(message));
-        return this.#put(key, Question.sampling, { ...params, messages }, packer);
-      },
-      /** @type {(key: string) => Promise<object>} */
-      roots: async (key) => this.#put(key, Question.roots, {}),
-    };
+  /**
+   * Settles as `ask` does, or as soon as the call ends.
+   * @param {() => unknown} ask
+   */
+  hold(ask) {
+    return new Promise((resolve, reject) => {
+      this.#end = resolve;
+      Promise.resolve(ask()).then(resolve, reject);
+    });
   }
 
   /** @param {CoreEvent} event */
@@ -133,7 +95,7 @@ class Interview {
    * @param {object} given
    * @param {Packer} [packer]
    */
-  #put(key, kind, given, packer) {
+  put(key, kind, given, packer) {
     if (typeof key !== "string" || !key || !key.isWellFormed())
       throw new TypeError('A question needs a key first, as in client.roots("roots")');
     const params = JSON.stringify(given);
@@ -194,6 +156,9 @@ class Interview {
     const count = this.#unsent.length;
     const batch = this.#unsent;
     try {
+      // A round trip is costly, so it waits a turn for questions that are only a few promises behind. Where
+      // there is no such turn, signing takes one.
+      if (this.#roundTrip) await call.server.environment.afterReading?.();
       const state = this.#roundTrip ? await sealState(call, this.#asked) : "";
       // A question that came meanwhile has started a fuller round of its own.
       if (batch !== this.#unsent || batch.length > count || call.interview !== this) return;
@@ -224,6 +189,3 @@ class Interview {
     }, askMs);
   }
 }
-
-/** @type {(key: string, why: string) => McpError} */
-const invalidAnswer = (key, why) => new McpError(INVALID_PARAMS, `Invalid answer to "${key}": ${why}`);

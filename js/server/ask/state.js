@@ -2,6 +2,7 @@
 // `<signature>.<JSON>`. The signature also covers the caller and the request, which it does not carry.
 import { INVALID_PARAMS } from "../../generated/layout.js";
 import { McpError } from "../errors.js";
+import { andThen } from "../steps.js";
 
 /** @import { Call } from "../call.js" */
 /** @import { Server } from "../server.js" */
@@ -50,20 +51,24 @@ const toBase64 = (bytes) => btoa(String.fromCharCode(...new Uint8Array(bytes)));
  * Stands for a question in the state: itself or, if that is long, its hash.
  * @param {string} question
  */
-export async function fingerprint(question) {
+export function fingerprint(question) {
   return question.length <= 1024
     ? question
-    : toBase64(await crypto.subtle.digest("SHA-256", encoder.encode(question)));
+    : crypto.subtle.digest("SHA-256", encoder.encode(question)).then(toBase64);
 }
 
 /**
- * A client may send the same arguments with their keys in another order.
- * @type {(key: string, value: any) => unknown}
+ * JSON in which the order of keys does not count: a client may send the same arguments in another.
+ * @param {any} value
+ * @returns {string}
  */
-const sortKeys = (_, value) =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
+function canonical(value) {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  return `{${Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+}
 
 /**
  * @param {Call} call
@@ -71,40 +76,52 @@ const sortKeys = (_, value) =>
  */
 function signatureOf(call, body) {
   const { server, context, event } = call;
-  const request = [server.name, context.auth?.subject, event.task, event.name, call.parseArguments()];
-  return signerOf(server)(`${JSON.stringify(request, sortKeys)}\n${body}`);
+  const request = [server.name, context.auth?.subject, event.task, event.name];
+  return signerOf(server)(`${JSON.stringify(request)}${canonical(call.parseArguments())}\n${body}`);
 }
 
 /**
  * @param {Call} call
  * @param {Map<string, Asked>} asked
  */
-export async function sealState(call, asked) {
+export function sealState(call, asked) {
   const bound = [...asked].filter(([, { question }]) => question !== undefined);
   const body = JSON.stringify({ expires: Date.now() + call.server.limits.askMs, asked: bound });
-  return `${await signatureOf(call, body)}.${body}`;
+  return andThen(signatureOf(call, body), (signature) => `${signature}.${body}`);
 }
 
 /**
  * What the request brings: its state, with the new answers filled in.
  * @param {Call} call
- * @returns {Promise<Map<string, Asked>>}
+ * @returns {import("../steps.js").Awaitable<Map<string, Asked>>}
  */
-export async function openState(call) {
+export function openState(call) {
   const { requestState, inputResponses } = call.bareParams;
   const answers = Object.entries(inputResponses ?? {});
   if (typeof requestState !== "string") return new Map(answers.map(([key, answer]) => [key, { answer }]));
 
   const dot = requestState.indexOf(".");
   const body = requestState.slice(dot + 1);
-  if (dot < 0 || !sameSignature(await signatureOf(call, body), requestState.slice(0, dot))) {
-    const cause =
-      call.server.secret === undefined
-        ? ". It may come from another instance, or from before a restart: the server has no `secret` to share"
-        : "";
-    throw new McpError(INVALID_PARAMS, `Invalid requestState: it was not given out for this request${cause}`);
-  }
-  const state = JSON.parse(body);
+  return andThen(signatureOf(call, body), (signature) => {
+    if (dot < 0 || !sameSignature(signature, requestState.slice(0, dot))) throw forged(call);
+    return withAnswers(JSON.parse(body), answers);
+  });
+}
+
+/** @param {Call} call */
+function forged(call) {
+  const cause =
+    call.server.secret === undefined
+      ? ". It may come from another instance, or from before a restart: the server has no `secret` to share"
+      : "";
+  return new McpError(INVALID_PARAMS, `Invalid requestState: it was not given out for this request${cause}`);
+}
+
+/**
+ * @param {{ expires: number, asked: [string, Asked][] }} state
+ * @param {[string, unknown][]} answers
+ */
+function withAnswers(state, answers) {
   if (Date.now() > state.expires)
     throw new McpError(
       INVALID_PARAMS,

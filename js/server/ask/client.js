@@ -1,0 +1,75 @@
+// The `client` that `ask` is given: the kinds of question, and what each answer becomes.
+import { INVALID_PARAMS, Question } from "../../generated/layout.js";
+import { Packer } from "../content.js";
+import { McpError } from "../errors.js";
+import { dereferenced, explain, Schema } from "../schemas.js";
+
+/** @import { Call } from "../call.js" */
+/** @import { Interview } from "./ask.js" */
+
+/** @type {(key: string, why: string) => McpError} */
+export const invalidAnswer = (key, why) => new McpError(INVALID_PARAMS, `Invalid answer to "${key}": ${why}`);
+
+/** A form's JSON Schema is made once, where the program keeps its schema. @type {WeakMap<object, { schema: Schema, json: unknown }>} */
+const forms = new WeakMap();
+
+/** @param {any} given */
+function formOf(given) {
+  let form = forms.get(given);
+  if (!form) {
+    const schema = new Schema(given, "elicit's schema");
+    const json = schema.describe().schema;
+    const fields = Object.entries(json.properties ?? {}).map(([name, field]) => [
+      name,
+      dereferenced(json, field),
+    ]);
+    form = { schema, json: { ...json, properties: Object.fromEntries(fields) } };
+    forms.set(given, form);
+  }
+  return form;
+}
+
+/** Its methods are bound, so they can be taken by name. */
+export class AskClient {
+  #call;
+  #interview;
+
+  /**
+   * @param {Call} call
+   * @param {Interview} interview
+   */
+  constructor(call, interview) {
+    this.#call = call;
+    this.#interview = interview;
+  }
+
+  get capabilities() {
+    return this.#call.context.client.capabilities;
+  }
+
+  /** @type {(key: string, question: { message: string, schema: any }) => Promise<object>} */
+  elicit = async (key, { message, schema }) => {
+    const form = formOf(schema);
+    const { action, content } = await this.#interview.put(key, Question.form, { message, schema: form.json });
+    if (action !== "accept") return { action };
+    const result = await form.schema.validate(content ?? {});
+    if (result.issues) throw invalidAnswer(key, explain(result.issues));
+    return { action, content: result.value };
+  };
+
+  /** @type {(key: string, question: { message: string, url: string }) => Promise<object>} */
+  elicitUrl = async (key, { message, url }) => {
+    const { action } = await this.#interview.put(key, Question.url, { message, url: new URL(url).href });
+    return { action };
+  };
+
+  /** @type {(key: string, params: any) => Promise<object>} */
+  sample = async (key, params) => {
+    const packer = new Packer();
+    const messages = params?.messages?.map((/** @type {unknown} */ message) => packer.message(message));
+    return this.#interview.put(key, Question.sampling, { ...params, messages }, packer);
+  };
+
+  /** @type {(key: string) => Promise<object>} */
+  roots = async (key) => this.#interview.put(key, Question.roots, {});
+}

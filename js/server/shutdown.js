@@ -1,0 +1,24 @@
+// Ending channels in good order.
+
+import { patiently } from "./steps.js";
+
+/** @import { Channel } from "./channel.js" */
+
+/**
+ * Ends the channels' streams, gives their calls `graceMs` to finish, and then cuts them short.
+ * @param {Channel[]} channels
+ * @param {number} graceMs
+ */
+export async function drain(channels, graceMs) {
+  for (const { core, id } of channels) core.engine.windDown(id);
+  await patiently(Promise.all(channels.map((channel) => channel.whenClosed())), graceMs);
+  cutShort(channels);
+}
+
+/** @param {Channel[]} channels */
+export function cutShort(channels) {
+  for (const channel of channels) {
+    channel.core.engine.cutShort(channel.id);
+    channel.close();
+  }
+}
