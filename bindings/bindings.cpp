@@ -20,6 +20,7 @@ using Wire = std::conditional_t<std::is_same_v<T, double>, double, int>;
 template <typename T>
 T from_wire(Wire<T> value) {
   if constexpr (std::is_same_v<T, Engine::Bytes>) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is the caller's.
     return {inbox.view().data(), static_cast<size_t>(value)};
   } else {
     return static_cast<T>(value);
@@ -55,6 +56,7 @@ int reserve(int size) {
   inbox.reset(static_cast<size_t>(size));
   return address(inbox.room(static_cast<size_t>(size)));
 }
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is asked for next.
 int answer_address() { return address(engine.answer().data()); }
 int answer_size() { return static_cast<int>(engine.answer().size()); }
 

@@ -1,8 +1,9 @@
 // `npm run lint`: Biome and tsc for the JavaScript, clang-format and clang-tidy for the C++.
+import { join } from "node:path";
 import { installPackages } from "./packages.js";
 import { run } from "./shell.js";
 import { filesIn } from "./sources.js";
-import { configure, useToolchain } from "./toolchain.js";
+import { configure, toolchain, useToolchain } from "./toolchain.js";
 
 installPackages();
 installPackages("bench");
@@ -15,3 +16,17 @@ run("clang-format", ["--dry-run", "--Werror", ...filesIn(["src", "bindings", "te
   env,
 });
 run("run-clang-tidy", ["-quiet", "-p", configure("native", env)], { env });
+
+// The bindings are only in the WebAssembly build, whose compiler adds these flags by itself.
+const sysroot = join(toolchain, "lib/emscripten-4.0.9/cache/sysroot");
+const flags = [
+  "--target=wasm32-unknown-emscripten",
+  `--sysroot=${sysroot}`,
+  `-isystem${sysroot}/include/compat`,
+];
+const bindings = filesIn(["bindings"], /\.cpp$/);
+run(
+  "clang-tidy",
+  ["--quiet", "-p", configure("wasm", env), ...flags.map((flag) => `--extra-arg=${flag}`), ...bindings],
+  { env },
+);

@@ -210,7 +210,8 @@ TEST_CASE("cutting a pipe short answers what is parked, and frees it") {
   CHECK(host.finish() == "");
 }
 
-TEST_CASE("the body of a call that outlives its connection counts as held, until a new request needs the room") {
+TEST_CASE(
+    "the body of a call that outlives its connection counts as held, until a new request needs the room") {
   TestHost host(R"("limits":{"heldBytes":100})");
   host.close(host.request("POST", "", call_tool(1)));
   CHECK(host.calls.size() == 1);

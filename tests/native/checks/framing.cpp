@@ -73,7 +73,10 @@ std::string id_finding(std::string_view message) {
   if (value.absent()) return {};
   const json::View id = json::member(value, "id");
   if (id.text == json::repeated.text) return {};
-  return found == (keel::is_request_id(id) ? id.text : "") ? "" : "the finder and the scanner disagree";
+  std::string storage;
+  return found == (keel::is_request_id(id) ? keel::echo(id, storage) : "")
+             ? ""
+             : "the finder and the scanner disagree";
 }
 
 }  // namespace checks
