@@ -15,3 +15,9 @@ const unused = ["bigint", "emval", "memory_view", "std_string", "std_wstring"];
 for (const type of unused) {
   addToLibrary({ [`_embind_register_${type}`]: () => {}, [`_embind_register_${type}__deps`]: [] });
 }
+
+// Nor does it need the names of types. And the core never exits or sets a timer, though the linker learns
+// that too late to leave their glue out.
+for (const name of ["$getTypeName", "proc_exit", "_setitimer_js", "_emscripten_runtime_keepalive_clear"]) {
+  addToLibrary({ [name]: () => {}, [`${name}__deps`]: [] });
+}

@@ -28,13 +28,14 @@ export class ServerProcess {
   /**
    * @param {string} command
    * @param {string[]} args
-   * @param {"pipe" | "ipc" | "ignore"} [extra] What descriptor 3 is.
+   * @param {{ stdout?: "pipe" | import("node:net").Socket, extra?: "pipe" | "ipc" | "ignore" }} [descriptors] 1 and 3.
    */
-  constructor(command, args, extra = "ignore") {
+  constructor(command, args, { stdout = "pipe", extra = "ignore" } = {}) {
     const env = { ...process.env, NODE_ENV: "production", DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" };
     this.child = /** @type {import("node:child_process").ChildProcessWithoutNullStreams} */ (
-      spawn(command, args, { env, stdio: ["pipe", "pipe", "pipe", extra] })
+      spawn(command, args, { env, stdio: ["pipe", stdout, "pipe", extra] })
     );
+    if (stdout !== "pipe") stdout.destroy();
     running.add(this);
     this.child.stderr.on("data", (chunk) => {
       this.#stderr = (this.#stderr + chunk).slice(0, 4000);

@@ -1,23 +1,24 @@
 /** @import { Contender, Heat, Link } from "../types.js" */
+/** @import { Socket } from "node:net" */
 import { trafficOf } from "../workloads.js";
 import { HttpClient, httpLink } from "./http.js";
 import { initialize } from "./messages.js";
 import { objectLink } from "./objects.js";
+import { openOutput } from "./output.js";
 import { inBench, ServerProcess } from "./process.js";
 import { stdioLink } from "./stdio.js";
 import { startWorkerd } from "./workerd.js";
 
-/** @param {Contender} contender @param {Heat} heat @param {string} mode */
-function spawnServer(contender, { workload, transport, node }, mode) {
+/** @param {Contender} contender @param {Heat} heat @param {string} mode @param {Socket} [stdout] */
+function spawnServer(contender, { workload, transport, node }, mode, stdout) {
   const args = [inBench("server.js"), contender.id, workload.id, mode];
   if (transport === "deno")
     return new ServerProcess(inBench("node_modules/.bin/deno"), ["run", "-A", "--no-lock", ...args]);
   if (transport === "bun") return new ServerProcess(inBench("node_modules/.bin/bun"), args);
-  return new ServerProcess(
-    node.path,
-    [...node.flags, ...args],
-    mode === "handle" || mode === "port" ? "ipc" : "ignore",
-  );
+  return new ServerProcess(node.path, [...node.flags, ...args], {
+    stdout: stdout ?? "pipe",
+    extra: mode === "handle" || mode === "port" ? "ipc" : "ignore",
+  });
 }
 
 /** @param {Contender} contender @param {Heat} heat */
@@ -31,7 +32,10 @@ export async function startHttp(contender, heat) {
 async function open(contender, heat) {
   const { transport } = heat;
   const traffic = trafficOf(heat.workload.id);
-  if (transport === "stdio") return stdioLink(spawnServer(contender, heat, transport), traffic);
+  if (transport === "stdio") {
+    const output = await openOutput();
+    return stdioLink(spawnServer(contender, heat, transport, output.end), output, traffic);
+  }
   if (transport === "handle" || transport === "port")
     return objectLink(spawnServer(contender, heat, transport), traffic);
   const { server, url } = await startHttp(contender, heat);

@@ -1,16 +1,25 @@
 /** @import { Json, Link, Tally, Traffic } from "../types.js" */
 /** @import { ServerProcess } from "./process.js" */
+/** @import { Output } from "./output.js" */
 import { countLines } from "./lines.js";
 
-/** Ends both `"error":` and `"isError":`, and occurs in no workload's result. */
-const ERROR = 'rror":';
+/** The search for a rare character is quick, so each sign is first looked for from that on. */
+const ERROR_SIGNS = [
+  ["-32", '"code":-32'],
+  ["Error", '"isError":'],
+];
+const SIGN_LENGTH = 10;
 
-/** @param {ServerProcess} server @param {Traffic} traffic @returns {Link} */
-export function stdioLink(server, { window = 512, notifications = 0 }) {
-  const { stdin, stdout } = server.child;
+/** @param {string} text */
+const countErrorSigns = (text) =>
+  ERROR_SIGNS.filter(([rare, sign]) => text.includes(rare) && text.includes(sign)).length;
+
+/** @param {ServerProcess} server @param {Output} output @param {Traffic} traffic @returns {Link} */
+export function stdioLink(server, output, { window = 512, notifications = 0 }) {
+  const { stdin } = server.child;
   /** @type {(chunk: Buffer) => void} */
   let receive = () => {};
-  stdout.on("data", (chunk) => receive(chunk));
+  output.onChunk = (chunk) => receive(chunk);
 
   /** @param {Json} message @returns {Promise<Json[]>} */
   async function exchange(message) {
@@ -20,7 +29,7 @@ export function stdioLink(server, { window = 512, notifications = 0 }) {
     const chunks = [];
     return new Promise((resolve, reject) => {
       receive = (chunk) => {
-        chunks.push(chunk);
+        chunks.push(Buffer.from(chunk));
         if (chunk.at(-1) !== 10) return;
         try {
           const messages = JSON.parse(`[${Buffer.concat(chunks).toString().trim().replaceAll("\n", ",")}]`);
@@ -51,9 +60,8 @@ export function stdioLink(server, { window = 512, notifications = 0 }) {
           send(allowed - sent);
           sent = allowed;
         }
-        for (let at = text.indexOf(ERROR); at >= 0; at = text.indexOf(ERROR, at + 1)) errors++;
-        if ((tail + text.slice(0, ERROR.length - 1)).includes(ERROR)) errors++;
-        tail = text.slice(1 - ERROR.length);
+        errors += countErrorSigns(text) || countErrorSigns(tail + text.slice(0, SIGN_LENGTH));
+        tail = text.slice(1 - SIGN_LENGTH);
         if (replies >= sent) resolve({ replies, errors, seconds: elapsed });
       };
     });

@@ -44,7 +44,7 @@ export async function startWorkerd(contender, id) {
   const server = new ServerProcess(
     inBench("node_modules/.bin/workerd"),
     ["serve", config, "--control-fd=3"],
-    "pipe",
+    { extra: "pipe" },
   );
   const { port } = JSON.parse(
     await server.firstLine(/** @type {NodeJS.ReadableStream} */ (server.child.stdio[3])),

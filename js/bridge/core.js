@@ -135,7 +135,9 @@ export class Core {
       /** @type {(records: number, count: number, arena: number, size: number) => void} */
       events: (records, count, arena, size) =>
         readEvents(
-          this.#memory.integers(records, count),
+          this.#memory.integers,
+          records >> 2,
+          count,
           this.#memory.text(arena, size),
           this.cause,
           this.#queue,

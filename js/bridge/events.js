@@ -1,5 +1,5 @@
 // The core's event records as objects. src/protocol/layout.hpp says what each event carries.
-import { Field, Text } from "../generated/layout.js";
+import { Field, Span, Text } from "../generated/layout.js";
 
 /** @type {(number | string)[]} */
 const NO_VALUES = [];
@@ -32,25 +32,25 @@ export class CoreEvent {
 
 /**
  * @param {Int32Array} records
+ * @param {number} first The index of their first integer.
+ * @param {number} count
  * @param {string} arena
  * @param {unknown} cause
  * @param {{ push(event: CoreEvent): unknown }} queue
  */
-export function readEvents(records, arena, cause, queue) {
-  let start = 0;
-  for (let at = 0; at < records.length; ) {
+export function readEvents(records, first, count, arena, cause, queue) {
+  for (let at = first; at < first + count; ) {
     const event = new CoreEvent(records, at, cause);
-    const end = at + Field.count + 2 * records[at + Field.texts];
-    for (at += Field.count; at < end; at += 2) {
-      const tag = records[at];
-      const text = arena.slice(start, records[at + 1]);
-      start = records[at + 1];
+    const end = at + Field.count + Span.count * records[at + Field.texts];
+    let filled = 0;
+    for (at += Field.count; at < end; at += Span.count) {
+      const tag = records[at + Span.tag];
+      const text = arena.slice(records[at + Span.start], records[at + Span.end]);
       if (tag >= Text.value) {
         // Values come last.
-        if (event.values === NO_VALUES) event.values = new Array(end - at);
-        const index = event.values.length - (end - at);
-        event.values[index] = tag - Text.value;
-        event.values[index + 1] = text;
+        if (filled === 0) event.values = new Array((2 * (end - at)) / Span.count);
+        event.values[filled++] = tag - Text.value;
+        event.values[filled++] = text;
       } else if (tag === Text.params) event.params = text;
       else if (tag === Text.name) event.name = text;
       else if (tag === Text.arguments) event.arguments = text;

@@ -9,19 +9,29 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** @param {Uint8Array} bytes */
 export const decode = (bytes) => decoder.decode(bytes);
 
-const SHORT = 48;
 const USUAL_INBOX = 128 * 1024;
+
+/**
+ * About so many units of a text, but never half of a surrogate pair.
+ * @type {(text: string, from: number, units: number) => string}
+ */
+const cut = (text, from, units) =>
+  text.slice(from, from + units + ((text.codePointAt(from + units - 1) ?? 0) > 0xffff ? 1 : 0));
 
 export class Memory {
   #module;
   #reserve;
-  #inbox = 0;
-  #inboxSize = 0;
+  /** When memory grows, a view that was kept loses its length, and so is made again. */
+  #inbox = new Uint8Array();
   /** How much of the payload has been pulled. */
   #pulled = 0;
+  /** @type {Int32Array} */
+  #integers = new Int32Array();
+  #window = new Uint8Array();
+  #windowAddress = 0;
 
   /**
-   * @param {{ HEAPU8: Uint8Array }} module The glue renews `HEAPU8` when memory grows, so no view is kept.
+   * @param {{ HEAPU8: Uint8Array }} module The glue renews `HEAPU8` when memory grows.
    * @param {(size: number) => number} reserve
    */
   constructor(module, reserve) {
@@ -41,12 +51,10 @@ export class Memory {
     return /** @type {Uint8Array<ArrayBuffer>} */ (this.#module.HEAPU8.subarray(address, address + size));
   }
 
-  /**
-   * @param {number} address
-   * @param {number} count
-   */
-  integers(address, count) {
-    return new Int32Array(this.#module.HEAPU8.buffer, address, count);
+  /** All of the memory. */
+  get integers() {
+    if (this.#integers.length === 0) this.#integers = new Int32Array(this.#module.HEAPU8.buffer);
+    return this.#integers;
   }
 
   /**
@@ -61,7 +69,7 @@ export class Memory {
   putText(text) {
     // Room for ASCII first: a UTF-16 unit may take three bytes, but memory never shrinks.
     for (let size = text.length; this.#makeRoom(size); size = text.length * 3) {
-      const { read, written } = encoder.encodeInto(text, this.view(this.#inbox, this.#inboxSize));
+      const { read, written } = encoder.encodeInto(text, this.#inbox);
       if (read === text.length) return written;
     }
     return 0;
@@ -70,7 +78,7 @@ export class Memory {
   /** @param {Uint8Array} bytes */
   putBytes(bytes) {
     if (!this.#makeRoom(bytes.length)) return 0;
-    this.#module.HEAPU8.set(bytes, this.#inbox);
+    this.#inbox.set(bytes);
     return bytes.length;
   }
 
@@ -82,42 +90,33 @@ export class Memory {
    * @param {number} size
    */
   pull(payload, first, address, size) {
-    if (
-      typeof payload === "string" &&
-      payload.length <= SHORT &&
-      payload.length <= size &&
-      this.#copyAscii(payload, address)
-    ) {
-      return payload.length * 2 + 1;
-    }
+    const window = this.#windowAt(address, size);
     const from = first ? 0 : this.#pulled;
-    let written = Math.min(size, payload.length - from);
+    let read = Math.min(size, payload.length - from);
+    let written = read;
     if (typeof payload === "string") {
-      // The encoder stops where the window is full. This cut only must not part a surrogate pair.
-      const end = from + size + ((payload.codePointAt(from + size - 1) ?? 0) > 0xffff ? 1 : 0);
-      const encoded = encoder.encodeInto(payload.slice(from, end), this.view(address, size));
-      this.#pulled = from + encoded.read;
-      written = encoded.written;
+      ({ read, written } = encoder.encodeInto(
+        read === payload.length ? payload : cut(payload, from, read),
+        window,
+      ));
     } else {
-      this.#module.HEAPU8.set(payload.subarray(from, from + written), address);
-      this.#pulled = from + written;
+      window.set(payload.subarray(from, from + read));
     }
+    this.#pulled = from + read;
     return written * 2 + (this.#pulled === payload.length ? 1 : 0);
   }
 
   /**
-   * For a short text this is quicker than making a view and calling the encoder. False if it is not ASCII.
-   * @param {string} text
+   * The core nearly always offers the same window, and making a view costs as much as filling it with a line.
    * @param {number} address
+   * @param {number} size
    */
-  #copyAscii(text, address) {
-    const bytes = this.#module.HEAPU8;
-    for (let at = 0; at < text.length; at++) {
-      const unit = text.charCodeAt(at);
-      if (unit > 0x7f) return false;
-      bytes[address + at] = unit;
+  #windowAt(address, size) {
+    if (address !== this.#windowAddress || size !== this.#window.length) {
+      this.#window = this.view(address, size);
+      this.#windowAddress = address;
     }
-    return true;
+    return this.#window;
   }
 
   /**
@@ -126,10 +125,11 @@ export class Memory {
    */
   #makeRoom(size) {
     const wanted = Math.max(size, USUAL_INBOX);
-    if (wanted > this.#inboxSize || wanted * 8 < this.#inboxSize) {
-      this.#inbox = this.#reserve(wanted);
-      this.#inboxSize = this.#inbox === 0 ? 0 : wanted;
+    const { length } = this.#inbox;
+    if (wanted > length || wanted * 8 < length) {
+      const address = this.#reserve(wanted);
+      this.#inbox = this.view(address, address === 0 ? 0 : wanted);
     }
-    return this.#inbox !== 0;
+    return this.#inbox.length > 0;
   }
 }

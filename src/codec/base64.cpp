@@ -87,22 +87,25 @@ std::string encode(std::string_view bytes) {
   return std::string(text.view());
 }
 
-std::optional<std::string> decode(std::string_view text) {
-  if (text.size() % 4 != 0) return {};
-  for (int padding = 0; padding < 2 && text.ends_with('='); ++padding) text.remove_suffix(1);
-  std::string bytes(text.size() * 3 / 4, '\0');
+bool decode(std::string_view text, std::string& bytes) {
+  if (text.size() % 4 != 0) return false;
+  bytes.resize(text.size() / 4 * 3);
+  const size_t padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+  const size_t digits = text.size() - padding;
+  // What is no digit counts as -1, and so makes its whole triple negative.
+  const auto sextet = [&](size_t at) -> int32_t {
+    return at < digits ? digit_values[static_cast<uint8_t>(text[at])] : 0;
+  };
   char* out = bytes.data();
-  uint32_t bits = 0;
-  int count = 0;
-  for (const char digit : text) {
-    if (!is_base64_digit(digit)) return {};
-    bits = bits << 6 | static_cast<uint8_t>(digit_values[static_cast<unsigned char>(digit)]);
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    *out++ = static_cast<char>(bits >> count);
+  for (size_t at = 0; at < text.size(); at += 4) {
+    const int32_t triple = sextet(at) << 18 | sextet(at + 1) << 12 | sextet(at + 2) << 6 | sextet(at + 3);
+    if (triple < 0) return false;
+    *out++ = static_cast<char>(triple >> 16);
+    *out++ = static_cast<char>(triple >> 8);
+    *out++ = static_cast<char>(triple);
   }
-  return bytes;
+  bytes.resize(bytes.size() - padding);
+  return true;
 }
 
 void Relay::append(std::string_view text, Buffer& buffer) {

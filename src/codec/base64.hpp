@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,8 +11,8 @@ namespace keel::base64 {
 void encode(std::string_view bytes, Buffer& buffer);
 std::string encode(std::string_view bytes);
 
-/// Nothing, unless `text` is in the standard alphabet and padded.
-std::optional<std::string> decode(std::string_view text);
+/// Replaces `bytes`. False unless `text` is in the standard alphabet and padded.
+bool decode(std::string_view text, std::string& bytes);
 
 /// Passes on base64 that a program wrote itself, piece by piece. Line wrapping goes and padding is made up.
 class Relay {

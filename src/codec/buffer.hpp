@@ -5,19 +5,21 @@
 #include <memory>
 #include <string_view>
 
+#include "codec/heat.hpp"
 #include "codec/simd.hpp"
 
 namespace keel {
 
-/// Copies `text` and returns the end of the copy. Short runs stay inline: WASM's own copy leaves the module.
+void copy_long(std::string_view text, char* to);
+
+/// Copies `text` and returns the end of the copy.
 KEEL_HOT_INLINE char* copy_bytes(std::string_view text, char* to) {
   const char* from = text.data();
   const size_t size = text.size();
-  if (size > 256) {
-    std::memcpy(to, from, size);
+  if (size > 32) {
+    copy_long(text, to);
   } else if (size >= 16) {
-#pragma clang loop unroll(disable)
-    for (size_t at = 0; at + 16 < size; at += 16) simd::store(to + at, simd::load(from + at));
+    simd::store(to, simd::load(from));
     simd::store(to + size - 16, simd::load(from + size - 16));
   } else if (size >= 8) {
     std::memcpy(to, from, 8);
@@ -47,9 +49,7 @@ class Buffer {
   /// Empties the buffer, and frees its memory if a large message has stretched it past `kept` bytes.
   void reset(size_t kept) {
     size_ = 0;
-    if (capacity_ <= kept) return;
-    bytes_.reset();
-    capacity_ = 0;
+    if (capacity_ > kept) release();
   }
 
   size_t size() const { return size_; }
@@ -58,6 +58,7 @@ class Buffer {
 
  private:
   void grow(size_t more);
+  void release();
 
   std::unique_ptr<char[]> bytes_;
   size_t size_ = 0;

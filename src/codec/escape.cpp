@@ -16,7 +16,15 @@ using simd::both, simd::either, simd::equal, simd::Vector;
 constexpr std::ptrdiff_t lookahead = simd::width + 2;
 
 // The letter of each control character's short escape, where it has one.
-alignas(16) constexpr std::array<char, 32> letters = {0, 0, 0, 0, 0, 0, 0, 0, 'b', 't', 'n', 0, 'f', 'r'};
+constexpr std::array<char, 32> letters = {0, 0, 0, 0, 0, 0, 0, 0, 'b', 't', 'n', 0, 'f', 'r'};
+
+// What to add to each to get that letter. Each step is greater than a quote.
+alignas(16) constexpr auto steps_to_letters = [] {
+  std::array<char, simd::width> steps{};
+  for (size_t byte = 0; byte < steps.size(); ++byte)
+    steps[byte] = static_cast<char>(letters[byte] != 0 ? letters[byte] - byte : 0);
+  return steps;
+}();
 
 // For each set of eight bytes that need a backslash before them: the lanes to take, with 8 for a backslash.
 alignas(16) constexpr auto spreads = [] {
@@ -40,8 +48,19 @@ class Separators {
                   both(wasm_i8x16_eq(first, e2_), wasm_i8x16_eq(either(simd::load(at + 2), one_), a9_)));
   }
 
+  // In the vectors that start before `stop`. Many texts lack even a first byte, which is quicker to see.
+  bool among(const char* from, const char* stop) const {
+    const auto any = [&](auto test) {
+      Vector found = simd::splat(0);
+      for (const char* at = from; at < stop; at += simd::width) found = either(found, test(at));
+      return wasm_v128_any_true(found);
+    };
+    return any([this](const char* at) { return wasm_i8x16_eq(either(simd::load(at), x20_), e2_); }) &&
+           any([this](const char* at) { return (*this)(at); });
+  }
+
  private:
-  Vector c2_ = simd::pinned_byte(0xC2), x85_ = simd::pinned_byte(0x85);
+  Vector x20_ = simd::pinned_byte(0x20), c2_ = simd::pinned_byte(0xC2), x85_ = simd::pinned_byte(0x85);
   Vector e2_ = simd::pinned_byte(0xE2), one_ = simd::pinned_byte(1), a9_ = simd::pinned_byte(0xA9);
 };
 
@@ -89,44 +108,49 @@ class Escaper {
   // Takes 64 bytes if they need no escape at all.
   bool copy_plain(const char*& at, char*& out) const {
     const auto marks = [&](int offset) {
-      return either(needs_backslash(simd::load(at + offset)), separators_(at + offset));
+      const Vector bytes = simd::load(at + offset);
+      return either(either(is_control(bytes), is_quoting(bytes)), separators_(at + offset));
     };
     if (wasm_v128_any_true(either(either(marks(0), marks(16)), either(marks(32), marks(48))))) return false;
-    out = copy_bytes({at, 64}, out);
-    at += 64;
+    for (int step = 0; step < 4; ++step, at += 16, out += 16) simd::store(out, simd::load(at));
     return true;
   }
 
-  [[gnu::always_inline]] void escape_vector(const char*& at, const char* end, char*& out) const {
-    const Vector bytes = simd::load(at);
-    const Vector letter = wasm_i8x16_swizzle(letters_, bytes);
-    const Vector plain = wasm_v128_bitselect(letter, bytes, is_control(bytes));
-    if (wasm_v128_any_true(either(equal(plain, 0), separators_(at)))) {
-      for (const char* stop = at + simd::width; at < stop;) escape_one(at, end, out);
-      return;
+  // Takes the vectors that start before `stop`. If one needs a six-character escape, it takes none.
+  [[gnu::always_inline]] bool escape_vectors(const char*& from, const char* stop, char*& to) const {
+    if (separators_.among(from, stop)) return false;
+    const char* at = from;
+    char* out = to;
+    Vector lowest = quote_;
+    for (; at < stop; at += simd::width) {
+      const Vector bytes = simd::load(at);
+      const Vector step = wasm_i8x16_swizzle(letters_, bytes);
+      const Vector plain = wasm_i8x16_add(bytes, step);
+      lowest = wasm_u8x16_min(lowest, plain);
+      const uint32_t marked = simd::mask(either(wasm_i8x16_gt(step, quote_), is_quoting(bytes)));
+      out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 0, 2), marked & 0xFF, out);
+      out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 1, 3), marked >> 8, out);
     }
-    const uint32_t marked = simd::mask(needs_backslash(bytes));
-    out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 0, 2), marked & 0xFF, out);
-    out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 1, 3), marked >> 8, out);
-    at += simd::width;
+    if (wasm_v128_any_true(is_control(lowest))) return false;
+    from = at;
+    to = out;
+    return true;
   }
 
  private:
   Vector is_control(Vector bytes) const { return wasm_i8x16_eq(wasm_u8x16_min(bytes, last_control_), bytes); }
-  Vector needs_backslash(Vector bytes) const {
-    return either(is_control(bytes), either(wasm_i8x16_eq(bytes, quote_), wasm_i8x16_eq(bytes, backslash_)));
+  Vector is_quoting(Vector bytes) const {
+    return either(wasm_i8x16_eq(bytes, quote_), wasm_i8x16_eq(bytes, backslash_));
   }
 
   Separators separators_;
-  Vector letters_ = simd::pinned(simd::load(letters.data()));
+  Vector letters_ = simd::pinned(simd::load(steps_to_letters.data()));
   Vector last_control_ = simd::pinned_byte(0x1F);
   Vector quote_ = simd::pinned_byte('"');
   Vector backslash_ = simd::pinned_byte('\\');
 };
 
-}  // namespace
-
-void escape(std::string_view text, Buffer& buffer) {
+[[gnu::noinline]] void escape_all(std::string_view text, Buffer& buffer) {
   const char* at = text.data();
   const char* const end = at + text.size();
   char* out = buffer.room(text.size() * 6 + simd::width);
@@ -136,14 +160,30 @@ void escape(std::string_view text, Buffer& buffer) {
       while (end - at >= 48 + lookahead && escaper.copy_plain(at, out)) continue;
       // Where there is one escape there are more, so plain runs are looked for only now and then.
       const char* const stop = at + std::clamp<std::ptrdiff_t>(end - at - lookahead + 1, 0, 512);
-      while (at < stop) escaper.escape_vector(at, end, out);
+      if (escaper.escape_vectors(at, stop, out)) continue;
+      while (at < stop) {
+        const char* const next = at + simd::width;
+        if (escaper.escape_vectors(at, next, out)) continue;
+        while (at < next) escape_one(at, end, out);
+      }
     }
   }
   while (at < end) escape_one(at, end, out);
   buffer.commit(out);
 }
 
-std::string quote(std::string_view text) {
+}  // namespace
+
+void escape(std::string_view text, Buffer& buffer) {
+  // Most short texts are plain ASCII, and setting up the escaper would cost more than copying them.
+  const auto needs_look = [](Vector bytes) {
+    return either(wasm_i8x16_lt(bytes, simd::splat(0x20)), either(equal(bytes, '"'), equal(bytes, '\\')));
+  };
+  if (text.size() <= 128 && simd::find(text, 0, needs_look) == text.size()) return buffer.append(text);
+  escape_all(text, buffer);
+}
+
+[[gnu::noinline]] std::string quote(std::string_view text) {
   Buffer escaped;
   escape(text, escaped);
   return concat("\"", escaped.view(), "\"");

@@ -30,7 +30,7 @@ void pick_into(View object, std::span<const std::string_view> keys, View* found)
 
 View member(View object, std::string_view key) { return pick(object, key)[0]; }
 
-bool holds_only_strings(View container) {
+KEEL_COLD bool holds_only_strings(View container) {
   for (Items items(container); items.next();) {
     if (!items.value.is_string()) return false;
   }

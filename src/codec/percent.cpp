@@ -31,24 +31,13 @@ int escaped_byte(std::string_view text, size_t at) {
 }  // namespace
 
 size_t find_escape_or_cut(std::string_view text) {
-  constexpr size_t width = simd::width;
-  if (text.size() < width) {
-    size_t at = 0;
-    while (at < text.size() && text[at] != '%' && text[at] != '?' && text[at] != '#') at++;
-    return at;
-  }
-  // The last block overlaps the one before it, so that no load passes the end.
-  const size_t last = text.size() - width;
-  for (size_t at = 0;; at = std::min(at + width, last)) {
-    const simd::Vector bytes = simd::load(text.data() + at);
-    const simd::Vector cuts = simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#'));
-    const uint32_t found = simd::mask(simd::either(cuts, simd::equal(bytes, '%')));
-    if (found != 0) return at + static_cast<size_t>(std::countr_zero(found));
-    if (at == last) return text.size();
-  }
+  return simd::find(text, 0, [](simd::Vector bytes) {
+    return simd::either(simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#')),
+                        simd::equal(bytes, '%'));
+  });
 }
 
-size_t normalize(std::string_view text, std::string& out) {
+[[gnu::noinline]] size_t normalize(std::string_view text, std::string& out) {
   out.resize(text.size());
   char* end = out.data();
   for (size_t at = 0; at < text.size();) {

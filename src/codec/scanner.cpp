@@ -1,28 +1,13 @@
 #include "codec/scanner.hpp"
 
 #include <array>
-#include <bit>
 
 #include "codec/buffer.hpp"
-#include "codec/simd.hpp"
 #include "codec/text.hpp"
 #include "codec/utf8.hpp"
 
 namespace keel::json {
 namespace {
-
-// The first quote, backslash or control character: all else in a string needs no look.
-const char* find_string_stop(const char* at, const char* end) {
-  for (; end - at >= simd::width; at += simd::width) {
-    const simd::Vector bytes = simd::load(at);
-    const uint32_t stops =
-        simd::mask(simd::either(simd::either(simd::equal(bytes, '"'), simd::equal(bytes, '\\')),
-                                wasm_u8x16_lt(bytes, simd::splat(0x20))));
-    if (stops != 0) return at + std::countr_zero(stops);
-  }
-  while (at < end && *at != '"' && *at != '\\' && static_cast<unsigned char>(*at) >= 0x20) ++at;
-  return at;
-}
 
 // What a two-character escape stands for, or NUL.
 char short_escape(char letter) {
@@ -62,7 +47,7 @@ char32_t take_character(std::string_view& text) {
 
 }  // namespace
 
-std::string_view View::unescape(std::string_view inner, std::string& storage) {
+[[gnu::noinline]] std::string_view View::unescape(std::string_view inner, std::string& storage) {
   storage.resize(inner.size());
   char* out = storage.data();
   while (true) {
@@ -80,12 +65,14 @@ std::string_view View::unescape(std::string_view inner, std::string& storage) {
   return {storage.data(), static_cast<size_t>(out - storage.data())};
 }
 
-std::string View::str() const {
+[[gnu::noinline]] std::string View::str() const {
   std::string storage;
   return std::string(is_string() ? characters(storage) : text);
 }
 
-bool Scanner::fail(Fault fault) {
+KEEL_COLD bool View::unescapes_to(std::string_view wanted) const { return str() == wanted; }
+
+KEEL_COLD bool Scanner::fail(Fault fault) {
   if (fault_ == Fault::none) {
     fault_ = fault;
     fault_offset_ = static_cast<size_t>(at_ - begin_);
@@ -94,7 +81,7 @@ bool Scanner::fail(Fault fault) {
   return false;
 }
 
-KEEL_HOT_INLINE char Scanner::peek() {
+[[gnu::noinline]] char Scanner::pass_space() {
   for (; at_ < end_; ++at_) {
     const char c = *at_;
     if (c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t')) return c;
@@ -117,15 +104,12 @@ bool Scanner::pass_escape() {
   return true;
 }
 
-KEEL_HOT_INLINE View Scanner::string() {
-  const char* start = at_++;
-  for (bool escaped = false;; escaped = true) {
-    at_ = find_string_stop(at_, end_);
-    if (at_ < end_ && *at_ == '"') return {{start, static_cast<size_t>(++at_ - start)}, escaped};
-    if (!pass_escape()) break;
+[[gnu::noinline]] void Scanner::pass_escaped_string() {
+  while (pass_escape()) {
+    at_ = find_string_stop(at_);
+    if (pass("\"")) return;
   }
   fail();
-  return {};
 }
 
 bool Scanner::pass_digits() {
@@ -148,76 +132,35 @@ bool Scanner::pass_number() {
   return pass_digits();
 }
 
-bool Scanner::pass_word(std::string_view word) {
-  if (static_cast<size_t>(end_ - at_) < word.size() || !same({at_, word.size()}, word)) return false;
-  at_ += word.size();
-  return true;
-}
-
-KEEL_HOT_INLINE View Scanner::scalar(char first) {
-  if (first == '"') return string();
-  const char* start = at_;
-  const bool valid = first == 't'   ? pass_word("true")
-                     : first == 'f' ? pass_word("false")
-                     : first == 'n' ? pass_word("null")
-                                    : pass_number();
-  return valid || fail() ? since(start) : View{};
-}
-
-const char* Scanner::enter(char bracket) {
-  if (peek() != bracket) return nullptr;
-  if (++depth_ > max_depth_) {
-    fail(Fault::depth);
-    return nullptr;
-  }
-  just_entered_ = true;
-  return at_++;
-}
-
-bool Scanner::next_in(char closer) {
-  const char next = peek();
-  const bool first = just_entered_;
-  just_entered_ = false;
-  if (next == closer) {
-    ++at_;
-    --depth_;
-    return false;
-  }
-  if (first) return true;
-  if (next != ',') return fail();
-  ++at_;
-  return true;
-}
-
-bool Scanner::next_member(View& key) {
-  if (!next_in('}')) return false;
+[[gnu::noinline]] bool Scanner::pass_key(View& key) {
   if (peek() != '"') return fail();
-  key = string();
+  const char* start = at_;
+  key.escaped = pass_string();
+  key.text = since(start).text;
   if (peek() != ':') return fail();
   ++at_;
   return true;
 }
 
-View Scanner::value() {
-  const char first = peek();
-  return first == '{' || first == '[' ? container(first) : scalar(first);
+// Any value but a string.
+[[gnu::noinline]] void Scanner::pass_other(char first) {
+  if (first == '{' || first == '[') return pass_container(first);
+  const bool valid = first < 'a' ? pass_number() : pass("true") || pass("false") || pass("null");
+  if (!valid) fail();
 }
 
-// Apart from `value`, which then needs no stack frame.
-[[gnu::noinline]] View Scanner::container(char first) {
-  const char* start = at_;
+[[gnu::noinline]] void Scanner::pass_container(char first) {
   const size_t outside = depth_;
   std::array<char, deepest + 1> brackets;  // By depth. Only what has been written is read.
   View key;
   while (true) {
     if (first != '{' && first != '[') {
-      scalar(first);
+      value();
     } else if (enter(first) != nullptr) {
       brackets[depth_] = first;
     }
     while (true) {
-      if (fault_ != Fault::none) return {};
-      if (depth_ == outside) return since(start);
+      if (fault_ != Fault::none || depth_ == outside) return;
       if (brackets[depth_] == '{' ? next_member(key) : next_item()) break;
     }
     first = peek();

@@ -8,16 +8,13 @@
 #include <simde/wasm/simd128.h>
 #endif
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string_view>
 
-// For the few small functions that each message calls dozens of times. A call costs more in WASM than
-// natively.
-#ifdef __OPTIMIZE_SIZE__
-#define KEEL_HOT_INLINE inline
-#else
-#define KEEL_HOT_INLINE [[gnu::always_inline]] inline
-#endif
+#include "codec/heat.hpp"
 
 namespace keel::simd {
 
@@ -28,6 +25,7 @@ inline Vector load(const void* from) { return wasm_v128_load(from); }
 inline void store(void* to, Vector bytes) { wasm_v128_store(to, bytes); }
 inline Vector splat(unsigned byte) { return wasm_i8x16_splat(static_cast<int8_t>(byte)); }
 inline Vector equal(Vector bytes, unsigned char byte) { return wasm_i8x16_eq(bytes, splat(byte)); }
+inline Vector at_most(Vector bytes, unsigned char byte) { return wasm_u8x16_le(bytes, splat(byte)); }
 inline Vector either(Vector a, Vector b) { return wasm_v128_or(a, b); }
 inline Vector both(Vector a, Vector b) { return wasm_v128_and(a, b); }
 
@@ -41,5 +39,25 @@ inline Vector pinned_byte(unsigned byte) { return pinned(splat(byte)); }
 
 /// The top bit of each lane, with the first lane lowest.
 inline uint32_t mask(Vector lanes) { return wasm_i8x16_bitmask(lanes); }
+
+/// The first byte from `at` in whose lane `test` is true, or `end`. The text starts at `begin`: its last
+/// vector overlaps the one before, so that no load passes the end, and only a very short text goes by bytes.
+template <typename Test>
+KEEL_HOT_INLINE const char* find(const char* begin, const char* at, const char* end, Test test) {
+  for (; end - at >= width; at += width) {
+    if (const uint32_t found = mask(test(load(at)))) return at + std::countr_zero(found);
+  }
+  if (end - begin >= width)
+    return at + std::countr_zero((mask(test(load(end - width))) | 1U << width) >> (width - (end - at)));
+  while (at < end && mask(test(wasm_v128_load8_splat(at))) == 0) ++at;
+  return at;
+}
+
+/// The same as an offset into `text`, from the offset `at`.
+template <typename Test>
+KEEL_HOT_INLINE size_t find(std::string_view text, size_t at, Test test) {
+  const char* begin = std::to_address(text.begin());
+  return static_cast<size_t>(find(begin, begin + at, begin + text.size(), test) - begin);
+}
 
 }  // namespace keel::simd

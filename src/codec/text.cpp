@@ -9,7 +9,7 @@
 
 namespace keel {
 
-std::string decimal(int64_t number) {
+KEEL_COLD std::string decimal(int64_t number) {
   std::string digits = number < 0 ? "-" : "";
   const size_t first = digits.size();
   do {
@@ -23,14 +23,14 @@ std::string decimal(int64_t number) {
 [[gnu::noinline]] void append_to(std::string& text, std::string_view part) { text += part; }
 [[gnu::noinline]] void append_to(std::string& text, const std::string& part) { text += part; }
 
-std::string lower_case(std::string_view text) {
+KEEL_COLD std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = to_lower(c);
   return lower;
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+  return same(a, b) || std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
 std::string_view trim(std::string_view text) {
@@ -47,16 +47,10 @@ std::string_view cut(std::string_view& text, char separator) {
 }
 
 size_t find_byte(std::string_view text, char byte) {
-  size_t at = 0;
-  for (; at + simd::width <= text.size(); at += simd::width) {
-    const uint32_t found = simd::mask(simd::equal(simd::load(&text[at]), byte));
-    if (found != 0) return at + std::countr_zero(found);
-  }
-  while (at < text.size() && text[at] != byte) ++at;
-  return at;
+  return simd::find(text, 0, [byte](simd::Vector bytes) { return simd::equal(bytes, byte); });
 }
 
-std::string excerpt(std::string_view text) {
+KEEL_COLD std::string excerpt(std::string_view text) {
   constexpr size_t longest = 100;
   if (text.size() <= longest) return std::string(text);
   return concat(text.substr(0, utf8::whole_characters(text.substr(0, longest))), "...");

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "codec/heat.hpp"
+
 namespace keel {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -19,25 +21,29 @@ constexpr int hex_value(char c) {
   return to_lower(c) >= 'a' && to_lower(c) <= 'f' ? to_lower(c) - 'a' + 10 : -1;
 }
 
-/// `a == b`, eight bytes at a time and inline, for the keys and names that every message has.
-inline bool same(std::string_view a, std::string_view b) {
-  const size_t size = a.size();
-  if (size != b.size()) return false;
-  if (size < 8) {
-    for (size_t at = 0; at < size; ++at) {
-      if (a[at] != b[at]) return false;
-    }
-    return true;
-  }
-  const auto word = [](std::string_view text, size_t at) {
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, &text[at], 8);
-    return bytes;
+/// Whether `text` has `literal` at `at`, which is not past its end. Keys and names are too short to repay a
+/// call to `memcmp`, so this compares a word at a time, and lets the last word overlap.
+KEEL_HOT_INLINE bool has_at(std::string_view text, size_t at, std::string_view literal) {
+  const size_t size = literal.size();
+  if (size > text.size() - at) return false;
+  const auto agrees = [&](auto word, size_t offset) {
+    auto wanted = word;
+    std::memcpy(&word, text.data() + at + offset, sizeof word);
+    std::memcpy(&wanted, literal.data() + offset, sizeof word);
+    return word == wanted;
   };
-  for (size_t at = 0; at + 8 < size; at += 8) {
-    if (word(a, at) != word(b, at)) return false;
+  if (size < 2) return size == 0 || text[at] == literal[0];
+  if (size < 4) return agrees(uint16_t{}, 0) && agrees(uint16_t{}, size - 2);
+  if (size < 8) return agrees(uint32_t{}, 0) && agrees(uint32_t{}, size - 4);
+  for (size_t offset = 0; offset + 8 < size; offset += 8) {
+    if (!agrees(uint64_t{}, offset)) return false;
   }
-  return word(a, size - 8) == word(b, size - 8);
+  return agrees(uint64_t{}, size - 8);
+}
+
+/// `a == b`, by `has_at`.
+KEEL_HOT_INLINE bool same(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && has_at(a, 0, b);
 }
 
 std::string decimal(int64_t number);

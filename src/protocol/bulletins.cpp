@@ -64,30 +64,29 @@ void publish(State& state, const Channel& channel, std::string_view kind, std::s
 }
 
 void receive_bulletin(State& state, std::string_view bulletin) {
-  const auto [kind_name, key_name, value] = json::pick(json::parse(bulletin), "kind", "session", "value");
-  const std::string kind = kind_name.str();
+  const auto [kind, key_name, value] = json::pick(json::parse(bulletin), "kind", "session", "value");
   const std::string key = key_name.str();
   if (key.empty()) return;
-  if (kind == "answer") {
+  if (kind.is("answer")) {
     take_answer(state, nullptr, key, value);
-  } else if (kind == "cancel") {
+  } else if (kind.is("cancel")) {
     const auto [id, why] = json::pick(value, "id", "why");
     if (is_request_id(id)) abort_session_calls(state, key, id.text, why.str());
-  } else if (kind == "unsubscribe") {
+  } else if (kind.is("unsubscribe")) {
     forget_subscription(state, find_session(state, key), value.str());
   } else if (Session* session = keep_session(state, key); session == nullptr) {
     return;
   } else if (session->ended) {
-    if (kind == "stream") publish(state, 0, key, "end");
-  } else if (kind == "end") {
+    if (kind.is("stream")) publish(state, 0, key, "end");
+  } else if (kind.is("end")) {
     mark_ended(state, *session);
-  } else if (kind == "level") {
+  } else if (kind.is("level")) {
     session->level = find_level(value).value_or(session->level);
-  } else if (kind == "subscribe") {
+  } else if (kind.is("subscribe")) {
     take_subscription(state, listener_of(state, *session), value.str());
-  } else if (kind == "stream") {
+  } else if (kind.is("stream")) {
     hand_over(state, *session);
-  } else if (kind == "recall") {
+  } else if (kind.is("recall")) {
     take_recall(state, *session, value);
   }
 }

@@ -42,8 +42,10 @@ void close_call(State& state, Call& call) {
   constexpr size_t kept_bytes = 256;
   unlink(call);
   if (call.channel->pipe == nullptr) --state.shared_in_flight;
-  for (Buffer* buffer : {&call.request_id, &call.uri, &call.progress_token, &call.capabilities})
-    buffer->reset(kept_bytes);
+  call.request_id.reset(kept_bytes);
+  call.uri.reset(kept_bytes);
+  call.progress_token.reset(kept_bytes);
+  call.capabilities.reset(kept_bytes);
   state.held_bytes -= std::exchange(call.held_bytes, 0);
   call.entry.reset();
   call.progress.reset();
@@ -52,7 +54,7 @@ void close_call(State& state, Call& call) {
   state.calls.remove(call.id);
 }
 
-void abort_call(State& state, Call& call, std::string_view why, const Error* error) {
+KEEL_COLD void abort_call(State& state, Call& call, std::string_view why, const Error* error) {
   state.events.add({.event = Event::abort, .channel = call.channel->id, .handle = call.id})
       .text(Text::name, why);
   withdraw_questions(state, call);
@@ -64,14 +66,14 @@ void abort_call(State& state, Call& call, std::string_view why, const Error* err
   close_call(state, call);
 }
 
-void drop_call(State& state, Call& call) {
+KEEL_COLD void drop_call(State& state, Call& call) {
   call.held_bytes = std::exchange(call.channel->held_bytes, 0);
   unlink(call);
   link(call, state.dropped);
 }
 
-void abort_session_calls(State& state, std::string_view session_key, std::string_view id,
-                         std::string_view why) {
+KEEL_COLD void abort_session_calls(State& state, std::string_view session_key, std::string_view id,
+                                   std::string_view why) {
   for (const Id each : state.calls.ids()) {
     Call& call = *state.calls.find(each);
     if (!same(call.session_key, session_key)) continue;
@@ -94,20 +96,20 @@ void send_progress(State& state, Call& call, double progress, std::string_view d
   end_notice(state, *call.channel);
 }
 
-bool wants_log(State& state, const Call& call, LogLevel level) {
+KEEL_COLD bool wants_log(State& state, const Call& call, LogLevel level) {
   if (!call.channel->can_stream()) return false;
   if (has(call.revision, feature::stateless)) return call.log_level && level >= *call.log_level;
   const Session* session = find_session(state, *call.channel);
   return level >= (session != nullptr ? session->level : Session{}.level);
 }
 
-void send_log(State& state, Call& call, LogLevel level) {
+KEEL_COLD void send_log(State& state, Call& call, LogLevel level) {
   Writer& out = begin_notice(state, *call.channel, "notifications/message");
   out.raw(R"("level":)").string(name_of(level)).raw(R"(,"data":)").payload(first_string, Encoding::json);
   end_notice(state, *call.channel);
 }
 
-Error shutting_down() {
+KEEL_COLD Error shutting_down() {
   return {.code = internal_error, .message = "The server is shutting down", .status = 503};
 }
 

@@ -22,7 +22,7 @@ Channel& open_channel(State& state, ChannelKind kind) {
   return channel;
 }
 
-void wind_down(State& state, Channel& channel) {
+KEEL_COLD void wind_down(State& state, Channel& channel) {
   channel.winding_down = true;
   while (!channel.listeners.empty()) {
     Listener& listener = first_listener(state, channel);
@@ -32,7 +32,7 @@ void wind_down(State& state, Channel& channel) {
   settle(state, channel);
 }
 
-void cut_short(State& state, Channel& channel) {
+KEEL_COLD void cut_short(State& state, Channel& channel) {
   const Error error = shutting_down();
   while (channel.calls != nullptr) abort_call(state, *channel.calls, error.message, &error);
   channel.out_of_time = true;

@@ -8,7 +8,8 @@ namespace keel {
 std::string write_cursor(std::string_view place) { return base64::encode(place); }
 
 Result<std::string> read_cursor(const Catalog& catalog, std::string_view cursor) {
-  const std::string place = base64::decode(cursor).value_or("");
+  std::string place;
+  if (!base64::decode(cursor, place)) place.clear();
   json::Items items(json::parse(place));
   const auto take = [&items] { return items.next() ? items.value : json::View{}; };
   const json::View section = take();

@@ -6,6 +6,7 @@
 #include "protocol/methods.hpp"
 #include "protocol/mirrors.hpp"
 #include "protocol/parking.hpp"
+#include "protocol/session_table.hpp"
 #include "protocol/sessions.hpp"
 
 namespace keel {
@@ -20,7 +21,7 @@ struct Source {
 
 void receive_message(State& state, const Source& source, std::string_view text);
 
-Error malformed(int code, std::string_view why) {
+KEEL_COLD Error malformed(int code, std::string_view why) {
   return {.code = code,
           .message = concat(code == parse_error ? "Parse error: " : "Invalid request: ", why),
           .status = 400};
@@ -40,54 +41,65 @@ bool has_stateless_header(const Channel& channel) {
   return channel.head.version && !revision_in_header(channel);
 }
 
-void refuse_long(State& state, Channel& channel, std::string_view id) {
+KEEL_COLD void refuse_long(State& state, Channel& channel, std::string_view id) {
   const std::string why =
       past_limit("The message is larger", "messageBytes", state.settings.limits.message_bytes);
   send_error(state, {channel, settled_revision(channel), id}, {invalid_request, why});
 }
 
-std::optional<Error> check_envelope(const Message& message) {
-  if (!message.text.starts_with('{')) return malformed(invalid_request, "a message must be a JSON object");
-  if (!message.repeated.empty())
-    return malformed(invalid_request, concat("\"", message.repeated, "\" is given twice"));
-  if (!same(message.jsonrpc.text, R"("2.0")") &&
-      !(message.jsonrpc.is_string() && message.jsonrpc.str() == "2.0")) {
-    return malformed(invalid_request, R"("jsonrpc" must be "2.0")");
+KEEL_COLD bool refuse_envelope(const Request& request, std::string_view why) {
+  request.refuse(malformed(invalid_request, why));
+  return false;
+}
+
+KEEL_COLD bool refuse_repeated(const Request& request) {
+  return refuse_envelope(request, concat("\"", request.message.repeated, "\" is given twice"));
+}
+
+KEEL_COLD bool refuse_meta(const Request& request, std::string_view key, std::string_view wanted) {
+  request.refuse(
+      {.code = invalid_params,
+       .message = concat("Invalid params: _meta[\"io.modelcontextprotocol/", key, "\"] must be ", wanted),
+       .status = 400});
+  return false;
+}
+
+// This and the next return false if they have refused the request.
+bool check_envelope(const Request& request) {
+  const Message& message = request.message;
+  if (!message.text.starts_with('{')) return refuse_envelope(request, "a message must be a JSON object");
+  if (!message.repeated.empty()) return refuse_repeated(request);
+  if (!message.jsonrpc.is("2.0")) return refuse_envelope(request, R"("jsonrpc" must be "2.0")");
+  if (!message.method.is_string()) return refuse_envelope(request, R"("method" must be a string)");
+  if (!message.id.absent() && request.from.id.empty()) {
+    return refuse_envelope(request, R"("id" must be a string or a whole number, of at most 1024 bytes)");
   }
-  if (!message.method.is_string()) return malformed(invalid_request, R"("method" must be a string)");
-  if (!message.id.absent() && !is_request_id(message.id)) {
-    return malformed(invalid_request, R"("id" must be a string or a whole number, of at most 1024 bytes)");
-  }
-  if (!message.params.unset() && !message.params.is_object()) {
-    return malformed(invalid_request, R"("params" must be an object)");
-  }
-  return {};
+  return message.params.unset() || message.params.is_object() ||
+         refuse_envelope(request, R"("params" must be an object)");
 }
 
 // What a request of a stateless revision must bring, in the order in which a lack is reported.
-std::optional<Error> check_stateless(const Message& message, const Method* method, Addressee& from) {
-  const auto lacks = [](std::string_view key, std::string_view wanted) {
-    return Error{
-        .code = invalid_params,
-        .message = concat("Invalid params: _meta[\"io.modelcontextprotocol/", key, "\"] must be ", wanted),
-        .status = 400};
-  };
-  if (!message.version.is_string()) return lacks("protocolVersion", "a string");
-  if (!message.capabilities.is_object()) return lacks("clientCapabilities", "an object");
+[[gnu::noinline]] bool check_stateless(Request& request, const Method* method) {
+  const Message& message = request.message;
+  if (!message.version.is_string()) return refuse_meta(request, "protocolVersion", "a string");
+  if (!message.capabilities.is_object()) return refuse_meta(request, "clientCapabilities", "an object");
   if (!message.client_info.unset() && !message.client_info.is_object())
-    return lacks("clientInfo", "an object");
-  if (!message.log_level.unset() && !find_level(message.log_level)) return lacks("logLevel", "a log level");
-  if (from.channel.is_http()) {
-    const json::View name =
-        method != nullptr && method->named_by != nullptr ? message.*method->named_by : json::View{};
-    if (auto mismatch = check_standard_mirrors(from.channel.head, message, name)) return mismatch;
-  }
+    return refuse_meta(request, "clientInfo", "an object");
+  if (!message.log_level.unset() && !find_level(message.log_level))
+    return refuse_meta(request, "logLevel", "a log level");
+  if (request.channel().is_http() &&
+      !check_standard_mirrors(request, method != nullptr ? method->named_by : nullptr))
+    return false;
   std::string storage;
   const std::string_view version = message.version.characters(storage);
   const std::optional<Revision> revision = find_revision(version, feature::stateless);
-  if (!revision) return unsupported(version);
-  from.revision = *revision;
-  return {};
+  if (!revision) return refuse_version(request.state, request.from, version);
+  request.from.revision = *revision;
+  return request.from.batch == 0 || refuse_envelope(request, "this revision has no batches");
+}
+
+KEEL_COLD void refuse_method(const Request& request, std::string_view name) {
+  request.refuse({method_not_found, concat("Method not found: ", excerpt(name))});
 }
 
 void receive_request(Request& request, std::string_view name, bool was_parked) {
@@ -98,24 +110,21 @@ void receive_request(Request& request, std::string_view name, bool was_parked) {
 
   const Method* method = find_method(name);
   if (!message.version.absent() || has_stateless_header(channel)) {
-    if (const auto error = check_stateless(message, method, request.from)) return request.refuse(*error);
-    if (request.from.batch != 0)
-      return request.refuse(malformed(invalid_request, "this revision has no batches"));
+    if (!check_stateless(request, method)) return;
   } else if (channel.is_http() && (method == nullptr || method->serve != initialize)) {
     if (!join_session(request.state, request.from)) return;
     request.from.revision = settled_revision(channel);
   }
-  if (method == nullptr || !has(request.from.revision, method->revisions)) {
-    return request.refuse({method_not_found, concat("Method not found: ", excerpt(name))});
-  }
+  if (method == nullptr || !has(request.from.revision, method->revisions))
+    return refuse_method(request, name);
   if (!request.require(message.meta.unset() || message.meta.is_object(), "_meta", "an object")) return;
   if (!method->is_call || has_room(request)) method->serve(request);
 }
 
 // A notification or a response. It gets no reply, and one that the server has no use for is ignored.
-void receive_notice(State& state, const Message& message, Addressee from, std::string_view method) {
+KEEL_COLD void receive_notice(State& state, const Message& message, Addressee from, std::string_view method) {
   from.id = {};
-  if (const auto error = check_version_header(from.channel.head)) return send_error(state, from, *error);
+  if (!check_version_header(state, from)) return;
   if (from.channel.is_http() && !has_stateless_header(from.channel) && !join_session(state, from)) return;
   if (method == "notifications/cancelled") {
     const auto [id, reason] = json::pick(message.params, "requestId", "reason");
@@ -126,7 +135,7 @@ void receive_notice(State& state, const Message& message, Addressee from, std::s
   send_nothing(state, from);
 }
 
-void receive_batch(State& state, Channel& channel, std::string_view text) {
+KEEL_COLD void receive_batch(State& state, Channel& channel, std::string_view text) {
   if (channel.is_http() && !join_session(state, {channel, settled_revision(channel)})) return;
   const Addressee from{channel, settled_revision(channel)};
   if (!has(from.revision, feature::batches) || has_stateless_header(channel)) {
@@ -148,8 +157,8 @@ void receive_batch(State& state, Channel& channel, std::string_view text) {
   for (json::Items items({text}); items.next();) receive_message(state, source, items.value.text);
 }
 
-void refuse_unreadable(State& state, Addressee from, std::string_view text, json::Fault fault,
-                       size_t offset) {
+KEEL_COLD void refuse_unreadable(State& state, Addressee from, std::string_view text, json::Fault fault,
+                                 size_t offset) {
   IdFinder finder;
   if (fault != json::Fault::grammar) finder.feed(text);
   from.id = finder.id();
@@ -186,7 +195,7 @@ void receive_message(State& state, const Source& source, std::string_view text) 
   }
   std::string escaped_id;
   if (is_request_id(message.id)) request.from.id = echo(message.id, escaped_id);
-  if (const auto error = check_envelope(message)) return request.refuse(*error);
+  if (!check_envelope(request)) return;
 
   std::string storage;
   const std::string_view method = message.method.characters(storage);
@@ -223,7 +232,7 @@ void receive(State& state, Channel& channel, std::string_view bytes) {
   }
 }
 
-void resume(State& state, Channel& channel) {
+KEEL_COLD void resume(State& state, Channel& channel) {
   std::list<std::string>& parked = channel.pipe->parked;
   while (!parked.empty() && channel.in_flight < state.settings.limits.pipe_in_flight) {
     const std::string text = std::move(parked.front());

@@ -24,12 +24,12 @@ class Events {
   /// Starts an event. `weight` is about the size of the texts to come: a JavaScript slice keeps its whole
   /// arena alive, so arenas stay small and a large event has its own.
   Events& add(const Header& header, size_t weight = 0);
-  /// Adds a text to the last event. It is `ascii` if the caller knows so, which saves counting its units.
-  Events& text(Text tag, std::string_view text, bool ascii = false) {
-    return tagged(static_cast<int32_t>(tag), text, ascii);
-  }
-  Events& value(uint32_t variable, std::string_view text, bool ascii) {
-    return tagged(static_cast<int32_t>(Text::value) + static_cast<int32_t>(variable), text, ascii);
+  /// Says that the last event's texts are mostly parts of `ascii`, which is then copied once for them all.
+  Events& parts_of(std::string_view ascii);
+  /// Adds a text to the last event.
+  Events& text(Text tag, std::string_view text) { return tagged(static_cast<int32_t>(tag), text); }
+  Events& value(uint32_t variable, std::string_view text) {
+    return tagged(static_cast<int32_t>(Text::value) + static_cast<int32_t>(variable), text);
   }
 
   void flush() {
@@ -37,8 +37,10 @@ class Events {
   }
 
  private:
-  Events& tagged(int32_t tag, std::string_view text, bool ascii);
+  Events& tagged(int32_t tag, std::string_view text);
+  int32_t append(std::string_view text, size_t units);
   int32_t* extend(size_t count);
+  void grow();
   void hand_over();
 
   Host& host_;
@@ -47,6 +49,9 @@ class Events {
   size_t last_ = 0;
   Buffer arena_;
   int32_t units_ = 0;
+  /// See `parts_of`, and where in the arena that starts.
+  std::string_view whole_;
+  int32_t whole_start_ = 0;
 };
 
 }  // namespace keel

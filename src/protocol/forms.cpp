@@ -28,13 +28,12 @@ Choices choices_of(json::View field) {
 }
 
 bool is_flat(json::View field, const Choices& choices, Revision revision) {
-  const auto [type_name, items, values] = json::pick(field, "type", "items", "enum");
-  const std::string type = type_name.str();
+  const auto [type, items, values] = json::pick(field, "type", "items", "enum");
   if (!choices.valid) return false;
-  if (type == "string" || (type.empty() && !choices.values.empty())) return true;
-  if (type == "number" || type == "integer" || type == "boolean") return values.absent();
+  if (type.is("string") || (type.absent() && !choices.values.empty())) return true;
+  if (type.is("number") || type.is("integer") || type.is("boolean")) return values.absent();
   const auto [listed, titled] = json::pick(items, "enum", "anyOf");
-  return type == "array" && has(revision, feature::rich_forms) &&
+  return type.is("array") && has(revision, feature::rich_forms) &&
          (listed.is_array() ? json::holds_only_strings(listed) : titled.is_array());
 }
 
@@ -46,7 +45,7 @@ void write_form_field(Writer& out, std::string_view name, json::View field, Revi
                              ". Make it a string, a number, a boolean or an enum of strings",
                              has(revision, feature::rich_forms) ? ", or an array of such an enum" : ""));
   }
-  const auto [type, format_name, preset] = json::pick(field, "type", "format", "default");
+  const auto [type, format, preset] = json::pick(field, "type", "format", "default");
   out.string(name).raw(R"(:{"type":)").raw(type.absent() ? R"("string")" : type.text);
   write_fields(out, Shape::form_field, field, revision, false);
   if (!choices.titled.empty() && has(revision, feature::rich_forms)) {
@@ -56,9 +55,8 @@ void write_form_field(Writer& out, std::string_view name, json::View field, Revi
   }
   if (!preset.unset() && (preset.is_boolean() || has(revision, feature::rich_forms)))
     out.raw(R"(,"default":)").raw(preset.text);
-  const std::string format = format_name.str();
-  if (format == "email" || format == "uri" || format == "date" || format == "date-time")
-    out.raw(R"(,"format":)").string(format);
+  if (format.is("email") || format.is("uri") || format.is("date") || format.is("date-time"))
+    out.raw(R"(,"format":)").raw(format.text);
   out.raw("}");
 }
 
@@ -66,7 +64,7 @@ void write_form_field(Writer& out, std::string_view name, json::View field, Revi
 
 void write_form(Writer& out, json::View schema, Revision revision) {
   const auto [type, properties, required] = json::pick(schema, "type", "properties", "required");
-  if (type.str() != "object") out.refuse("a form's schema must describe an object");
+  if (!type.is("object")) out.refuse("a form's schema must describe an object");
   out.raw(R"(,"requestedSchema":{"type":"object","properties":{)");
   std::string_view separator;
   for (json::Members fields(properties); fields.next(); separator = ",") {

@@ -31,7 +31,7 @@ std::string_view path_of(std::string_view target) {
   return path == std::string_view::npos ? "/" : target.substr(path);
 }
 
-bool has_no_quality(std::string_view parameters) {
+KEEL_COLD bool has_no_quality(std::string_view parameters) {
   while (!parameters.empty()) {
     const std::string_view each = trim(cut(parameters, ';'));
     if (each.starts_with("q=0") && each.find_first_not_of("0.", 2) == std::string_view::npos) return true;
@@ -39,16 +39,23 @@ bool has_no_quality(std::string_view parameters) {
   return false;
 }
 
-bool accepts(std::string_view ranges, std::string_view type, std::string_view family) {
-  bool by_wildcard = false;
-  while (!ranges.empty()) {
-    std::string_view parameters = cut(ranges, ',');
-    const std::string_view range = trim(cut(parameters, ';'));
-    if (equal_ignoring_case(range, type)) return !has_no_quality(parameters);
-    if (range == "*/*" || equal_ignoring_case(range, family)) by_wildcard = !has_no_quality(parameters);
+// What `Accept` says of one type. Its own range counts for more than a wildcard.
+class Acceptance {
+ public:
+  Acceptance(std::string_view type, std::string_view family) : type_(type), family_(family) {}
+
+  void hear(std::string_view range, bool wanted) {
+    if (named_) return;
+    named_ = equal_ignoring_case(range, type_);
+    if (named_ || same(range, "*/*") || equal_ignoring_case(range, family_)) accepted = wanted;
   }
-  return by_wildcard;
-}
+
+  bool accepted = false;
+
+ private:
+  std::string_view type_, family_;
+  bool named_ = false;
+};
 
 }  // namespace
 
@@ -62,16 +69,27 @@ void Head::read(std::string_view lines) {
   while (!lines.empty()) {
     const std::string_view name = cut(lines, '\n');
     const std::string_view value = cut(lines, '\n');
+    std::optional<std::string_view> Head::* found = nullptr;
+    KEEL_UNROLL
     for (const auto& [known_name, field] : known) {
-      if (same(name, known_name)) this->*field = trim(value);
+      if (same(name, known_name)) found = field;
     }
+    if (found != nullptr) this->*found = trim(value);
   }
   if (!accept || accept->empty()) return;
-  accepts_json = accepts(*accept, "application/json", "application/*");
-  accepts_stream = accepts(*accept, "text/event-stream", "text/*");
+  Acceptance json("application/json", "application/*"), stream("text/event-stream", "text/*");
+  for (std::string_view ranges = *accept; !ranges.empty();) {
+    std::string_view parameters = cut(ranges, ',');
+    const std::string_view range = trim(cut(parameters, ';'));
+    const bool wanted = parameters.empty() || !has_no_quality(parameters);
+    json.hear(range, wanted);
+    stream.hear(range, wanted);
+  }
+  accepts_json = json.accepted;
+  accepts_stream = stream.accepted;
 }
 
-std::optional<std::string_view> Head::find(std::string_view name) const {
+KEEL_COLD std::optional<std::string_view> Head::find(std::string_view name) const {
   for (std::string_view lines = headers_; !lines.empty();) {
     const bool wanted = equal_ignoring_case(cut(lines, '\n'), name);
     const std::string_view value = cut(lines, '\n');
@@ -80,14 +98,17 @@ std::optional<std::string_view> Head::find(std::string_view name) const {
   return {};
 }
 
-std::optional<std::string> decode_mirror(std::string_view value) {
+std::optional<std::string_view> decode_mirror(std::string_view value, std::string& storage) {
   constexpr std::string_view opening = "=?base64?";
   constexpr std::string_view closing = "?=";
-  if (value.starts_with(opening) && value.substr(opening.size()).ends_with(closing)) {
-    return base64::decode(value.substr(opening.size(), value.size() - opening.size() - closing.size()));
+  if (has_at(value, 0, opening) && value.substr(opening.size()).ends_with(closing)) {
+    if (!base64::decode(value.substr(opening.size(), value.size() - opening.size() - closing.size()),
+                        storage))
+      return {};
+    return storage;
   }
   if (!std::ranges::all_of(value, [](char c) { return c == '\t' || (c >= ' ' && c < 0x7F); })) return {};
-  return std::string(value);
+  return value;
 }
 
 std::string_view host_name(std::string_view authority) {

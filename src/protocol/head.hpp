@@ -32,7 +32,7 @@ class Head {
 };
 
 /// A header that repeats part of the body, in plain or as `=?base64?...?=`. Nothing if it is malformed.
-std::optional<std::string> decode_mirror(std::string_view value);
+std::optional<std::string_view> decode_mirror(std::string_view value, std::string& storage);
 
 /// Whether `host[:port]` is this machine.
 bool is_loopback(std::string_view authority);

@@ -6,18 +6,19 @@
 #include "codec/json.hpp"
 #include "protocol/calls.hpp"
 #include "protocol/mirrors.hpp"
+#include "protocol/session_table.hpp"
 #include "protocol/sessions.hpp"
 
 namespace keel {
 namespace {
 
-Step refuse(State& state, Channel& channel, const Error& error) {
+KEEL_COLD Step refuse(State& state, Channel& channel, const Error& error) {
   send_error(state, {channel, unnamed_over_http}, error);
   return Step::nothing;
 }
 
-Step refuse(State& state, Channel& channel, int status, std::string message) {
-  return refuse(state, channel, {.code = invalid_request, .message = std::move(message), .status = status});
+KEEL_COLD Step refuse(State& state, Channel& channel, int status, std::string_view message) {
+  return refuse(state, channel, {.code = invalid_request, .message = std::string(message), .status = status});
 }
 
 bool is_listed(const std::vector<std::string>& list, std::string_view value) {
@@ -38,7 +39,7 @@ bool allows_host(const Settings& settings, const Head& head, bool bound_to_loopb
          is_listed(settings.hosts, host_name(*head.host));
 }
 
-void allow_cross_origin(Channel& channel, std::string_view origin) {
+KEEL_COLD void allow_cross_origin(Channel& channel, std::string_view origin) {
   add_header(channel, "access-control-allow-origin", origin);
   add_header(channel, "access-control-expose-headers", "Mcp-Session-Id, WWW-Authenticate");
   add_header(channel, "vary", "Origin");
@@ -46,7 +47,7 @@ void allow_cross_origin(Channel& channel, std::string_view origin) {
 
 constexpr std::string_view http_methods = "POST, GET, DELETE, OPTIONS";
 
-Step answer_preflight(State& state, Channel& channel) {
+KEEL_COLD Step answer_preflight(State& state, Channel& channel) {
   add_header(channel, "allow", http_methods);
   if (channel.head.origin) {
     add_header(channel, "access-control-allow-methods", http_methods);
@@ -64,7 +65,8 @@ bool asks_for_metadata(const Settings& settings, const Head& head) {
          (head.path == settings.metadata_path || head.path == "/.well-known/oauth-protected-resource");
 }
 
-void challenge(const Settings& settings, Channel& channel, std::string_view error, std::string_view scopes) {
+KEEL_COLD void challenge(const Settings& settings, Channel& channel, std::string_view error,
+                         std::string_view scopes) {
   std::string parameters;
   const auto add = [&parameters](std::string_view name, std::string_view value) {
     if (!value.empty()) parameters += concat(parameters.empty() ? " " : ", ", name, "=\"", value, "\"");
@@ -84,7 +86,7 @@ bool is_json(std::string_view content_type) {
   return equal_ignoring_case(trim(cut(content_type, ';')), "application/json");
 }
 
-Step refuse_large(State& state, Channel& channel) {
+KEEL_COLD Step refuse_large(State& state, Channel& channel) {
   return refuse(state, channel, 413,
                 past_limit("The message is larger", "messageBytes", state.settings.limits.message_bytes));
 }
@@ -105,10 +107,10 @@ Step admit_post(State& state, Channel& channel) {
 }
 
 // GET and DELETE exist only within a session.
-Step admit_in_session(State& state, Channel& channel) {
+KEEL_COLD Step admit_in_session(State& state, Channel& channel) {
   const Head& head = channel.head;
   const bool stateless = head.version && !find_revision(*head.version, feature::handshake);
-  if (const auto error = check_version_header(head)) return refuse(state, channel, *error);
+  if (!check_version_header(state, {channel, unnamed_over_http})) return Step::nothing;
   if ((head.method != "GET" && head.method != "DELETE") || !head.session || stateless) {
     add_header(channel, "allow", head.session && !stateless ? http_methods : "POST, OPTIONS");
     return refuse(state, channel, 405,
@@ -171,7 +173,7 @@ Step admit(State& state, Channel& channel) {
   return channel.head.method == "POST" ? admit_post(state, channel) : admit_in_session(state, channel);
 }
 
-void deny(State& state, Channel& channel, Denial denial) {
+KEEL_COLD void deny(State& state, Channel& channel, Denial denial) {
   if (denial == Denial::token) {
     challenge(state.settings, channel, "invalid_token", state.settings.scopes);
     refuse(state, channel, 401, "Unauthorized: the token is not valid");
@@ -204,7 +206,7 @@ bool hold_output(State& state, Channel& channel, size_t bytes) {
   return state.held_bytes + state.unread_bytes <= state.settings.limits.held_bytes;
 }
 
-int ask_for_step_up(const State& state, Channel& channel, json::View scopes) {
+KEEL_COLD int ask_for_step_up(const State& state, Channel& channel, json::View scopes) {
   std::string wanted;
   for (json::Items each(scopes); each.next();) {
     const std::string scope = each.value.str();

@@ -54,9 +54,11 @@ enum class Event {
   idle,      // A channel that is winding down has no calls left.
 };
 
-/// An event is these integers, then a tag and an end for each of its texts. Texts follow one another in the
-/// batch's arena, and ends count UTF-16 units.
+/// An event is these integers, and then a `Span` for each of its texts.
 enum class Field { event, channel, handle, entry, task, number, texts, count };
+
+/// Where a text is in the batch's arena, in UTF-16 units. Texts may overlap.
+enum class Span { tag, start, end, count };
 
 /// A text's tag. The value of variable `n` has the tag `value + n`.
 enum class Text {

@@ -36,7 +36,7 @@ void IdFinder::feed(std::string_view piece) {
   }
 }
 
-void IdFinder::end_member() {
+KEEL_COLD void IdFinder::end_member() {
   // Only a member that begins as "id" can is worth a scan.
   const std::string_view member = trim(member_);
   if (member.size() >= 6 && member[0] == '"' && (member[1] == 'i' || member[1] == '\\')) {
@@ -80,7 +80,7 @@ bool Lines::next(std::string_view& chunk, size_t limit, Line& line) {
 
 // The refusal goes out as soon as the id is known. Without one it waits for the line's end, but not for a
 // line that has none: at twice the limit it goes out as it is, and again should the id still come.
-bool Lines::skip(std::string_view piece, bool ends, size_t limit, Line& line) {
+KEEL_COLD bool Lines::skip(std::string_view piece, bool ends, size_t limit, Line& line) {
   if (skipped_ == 0) {
     finder_ = {};
     finder_.feed(partial_.view());

@@ -11,68 +11,90 @@ namespace keel {
 namespace {
 
 struct Key {
-  std::string_view name;
+  /// With its quotes and its colon, as clients write it.
+  std::string_view spelled;
   json::View Message::* field;
-  /// The keys to read inside it.
-  std::span<const Key> inner{};
+  /// For an object of which members are read too.
+  json::View (*scan)(json::Scanner&, Message&) = nullptr;
+
+  std::string_view name() const { return {&spelled[1], spelled.size() - 3}; }
 };
 
-constexpr Key meta_keys[] = {
-    {"io.modelcontextprotocol/protocolVersion", &Message::version},
-    {"io.modelcontextprotocol/clientInfo", &Message::client_info},
-    {"io.modelcontextprotocol/clientCapabilities", &Message::capabilities},
-    {"progressToken", &Message::progress_token},
-    {"io.modelcontextprotocol/logLevel", &Message::log_level},
-};
-constexpr Key params_keys[] = {
-    {"uri", &Message::uri},
-    {"_meta", &Message::meta, meta_keys},
-    {"name", &Message::name},
-    {"arguments", &Message::arguments},
-    {"cursor", &Message::cursor},
-    {"requestState", &Message::request_state},
-    {"inputResponses", &Message::input_responses},
-};
-constexpr Key message_keys[] = {
-    {"jsonrpc", &Message::jsonrpc}, {"id", &Message::id},         {"params", &Message::params, params_keys},
-    {"method", &Message::method},   {"result", &Message::result}, {"error", &Message::error},
-};
-
-const Key* find_key(std::span<const Key> keys, std::string_view name) {
+// Passes a key that is spelled in another way, or is none of `keys`.
+[[gnu::noinline]] const Key* pass_any_key(json::Scanner& scanner, std::span<const Key> keys) {
+  json::View quoted;
+  if (!scanner.pass_key(quoted)) return nullptr;
+  std::string storage;
+  const std::string_view name = quoted.characters(storage);
   for (const Key& key : keys) {
-    if (same(key.name, name)) return &key;
+    if (same(key.name(), name)) return &key;
   }
   return nullptr;
 }
 
-// Recurses through the tables above, three deep, and never through the input.
-json::View scan_object(json::Scanner& scanner, std::span<const Key> keys, Message& message,
-                       std::string& storage) {
+// Guessing is quicker than scanning: the processor knows where a right guess ends before it has compared it.
+KEEL_HOT_INLINE const Key* pass_key(json::Scanner& scanner, std::span<const Key> keys) {
+  KEEL_UNROLL
+  for (const Key& key : keys) {
+    if (scanner.pass(key.spelled)) return &key;
+  }
+  return pass_any_key(scanner, keys);
+}
+
+KEEL_COLD std::string_view respell(json::View id, std::string& storage) {
+  return storage = json::quote(id.str());
+}
+
+KEEL_COLD json::View pass_value(json::Scanner& scanner) { return scanner.value(); }
+
+// Recurses through the tables below, three deep, and never through the input.
+template <const auto& keys>
+json::View scan_object(json::Scanner& scanner, Message& message) {
   const char* start = scanner.enter('{');
-  if (start == nullptr) return scanner.value();
-  for (json::View name; scanner.next_member(name);) {
-    const Key* key = find_key(keys, name.characters(storage));
-    const json::View value = key == nullptr || key->inner.empty()
-                                 ? scanner.value()
-                                 : scan_object(scanner, key->inner, message, storage);
+  if (start == nullptr) return pass_value(scanner);
+  while (scanner.next_key()) {
+    const Key* key = pass_key(scanner, keys);
+    const json::View value =
+        key != nullptr && key->scan != nullptr ? key->scan(scanner, message) : scanner.value();
     if (key == nullptr) continue;
     json::View& field = message.*key->field;
     if (field.absent()) {
       field = value;
     } else {
       field = json::repeated;
-      message.repeated = key->name;
+      message.repeated = key->name();
     }
   }
   return scanner.since(start);
 }
 
+constexpr Key meta_keys[] = {
+    {R"("io.modelcontextprotocol/protocolVersion":)", &Message::version},
+    {R"("io.modelcontextprotocol/clientInfo":)", &Message::client_info},
+    {R"("io.modelcontextprotocol/clientCapabilities":)", &Message::capabilities},
+    {R"("progressToken":)", &Message::progress_token},
+    {R"("io.modelcontextprotocol/logLevel":)", &Message::log_level},
+};
+constexpr Key params_keys[] = {
+    {R"("uri":)", &Message::uri},
+    {R"("_meta":)", &Message::meta, scan_object<meta_keys>},
+    {R"("name":)", &Message::name},
+    {R"("arguments":)", &Message::arguments},
+    {R"("cursor":)", &Message::cursor},
+    {R"("requestState":)", &Message::request_state},
+    {R"("inputResponses":)", &Message::input_responses},
+};
+constexpr Key message_keys[] = {
+    {R"("jsonrpc":)", &Message::jsonrpc}, {R"("id":)", &Message::id},
+    {R"("method":)", &Message::method},   {R"("params":)", &Message::params, scan_object<params_keys>},
+    {R"("result":)", &Message::result},   {R"("error":)", &Message::error},
+};
+
 }  // namespace
 
 json::Fault scan_message(std::string_view text, size_t max_depth, Message& message, size_t& offset) {
   json::Scanner scanner(text, max_depth);
-  std::string storage;
-  message.text = scan_object(scanner, message_keys, message, storage).text;
+  message.text = scan_object<message_keys>(scanner, message).text;
   const json::Fault fault = scanner.finish();
   offset = scanner.offset();
   return fault;
@@ -94,16 +116,15 @@ bool is_request_id(json::View id) {
 }
 
 std::string_view echo(json::View id, std::string& storage) {
-  if (!id.is_string() || utf8::is_ascii(id.text)) return id.text;
-  return storage = json::quote(id.str());
+  return !id.is_string() || utf8::is_ascii(id.text) ? id.text : respell(id, storage);
 }
 
-std::string id_key(std::string_view id) {
+KEEL_COLD std::string id_key(std::string_view id) {
   if (id.starts_with('"')) return concat("\"", json::View{id, true}.str());
   return std::string(cut(id, '.'));
 }
 
-bool same_id(std::string_view a, std::string_view b) {
+KEEL_COLD bool same_id(std::string_view a, std::string_view b) {
   const auto plain = [](std::string_view id) {
     return find_byte(id, id.starts_with('"') ? '\\' : '.') == id.size();
   };

@@ -7,9 +7,9 @@
 namespace keel {
 namespace {
 
-void ping(const Request& request) { send_result(request.state, request.from, ""); }
+KEEL_COLD void ping(const Request& request) { send_result(request.state, request.from, ""); }
 
-void discover(const Request& request) {
+KEEL_COLD void discover(const Request& request) {
   const Settings& settings = request.state.settings;
   const std::string fields = result_fields(settings.server_info);
   send_result(request.state, request.from, settings.introduction.in(request.from.revision),

@@ -8,7 +8,7 @@ namespace {
 
 using Header = std::optional<std::string_view>;
 
-Error mismatch(std::string_view name, const Header& header, json::View body) {
+KEEL_COLD Error mismatch(std::string_view name, const Header& header, json::View body) {
   const std::string said = header ? concat(" is \"", excerpt(*header), "\"") : " is missing";
   const std::string found = body.unset()                       ? "no value"
                             : body.text == json::repeated.text ? "it twice"
@@ -16,42 +16,47 @@ Error mismatch(std::string_view name, const Header& header, json::View body) {
   return {header_mismatch, concat("Header mismatch: ", name, said, ", and the body has ", found)};
 }
 
-bool spells(const Header& header, json::View body) {
-  std::string storage;
-  return header && same(*header, body.characters(storage));
-}
-
 bool mirrors(const Header& header, json::View body) {
   if (!header || body.unset()) return !header && body.unset();
-  const std::optional<std::string> value = decode_mirror(*header);
-  if (!value || body.text == json::repeated.text) return false;
-  if (const auto number = json::integer(body.text)) return number == json::integer(*value);
   std::string storage;
-  return same(*value, body.is_string() ? body.characters(storage) : body.text);
+  const std::optional<std::string_view> value = decode_mirror(*header, storage);
+  if (!value || body.text == json::repeated.text) return false;
+  if (body.is_string()) return body.is(*value);
+  const std::optional<int64_t> number = json::integer(body.text);
+  return number ? number == json::integer(*value) : same(*value, body.text);
 }
 
 }  // namespace
 
-Error unsupported(std::string_view version) {
+KEEL_COLD bool refuse_version(State& state, const Addressee& from, std::string_view version) {
   const bool older = find_revision(version, feature::handshake).has_value();
-  return {unsupported_version,
-          concat("Unsupported protocol version", older ? " in _meta: that one starts with initialize" : ""),
-          concat(R"({"supported":)", supported_versions(), R"(,"requested":)", json::quote(excerpt(version)),
-                 "}")};
+  send_error(
+      state, from,
+      {unsupported_version,
+       concat("Unsupported protocol version", older ? " in _meta: that one starts with initialize" : ""),
+       concat(R"({"supported":)", supported_versions(), R"(,"requested":)", json::quote(excerpt(version)),
+              "}")});
+  return false;
 }
 
-std::optional<Error> check_version_header(const Head& head) {
-  if (head.version && !find_revision(*head.version, feature::always)) return unsupported(*head.version);
-  return {};
+bool check_version_header(State& state, const Addressee& from) {
+  const Header& version = from.channel.head.version;
+  return !version || find_revision(*version, feature::always) || refuse_version(state, from, *version);
 }
 
-std::optional<Error> check_standard_mirrors(const Head& head, const Message& message, json::View name) {
-  if (!spells(head.version, message.version))
-    return mismatch("MCP-Protocol-Version", head.version, message.version);
-  if (!spells(head.mcp_method, message.method))
-    return mismatch("Mcp-Method", head.mcp_method, message.method);
-  if (name.is_string() && !mirrors(head.mcp_name, name)) return mismatch("Mcp-Name", head.mcp_name, name);
-  return {};
+bool check_standard_mirrors(const Request& request, json::View Message::* named_by) {
+  const Head& head = request.channel().head;
+  const Message& message = request.message;
+  const auto refuse = [&request](std::string_view name, const Header& header, json::View body) {
+    request.refuse(mismatch(name, header, body));
+    return false;
+  };
+  if (!head.version || !message.version.is(*head.version))
+    return refuse("MCP-Protocol-Version", head.version, message.version);
+  if (!head.mcp_method || !message.method.is(*head.mcp_method))
+    return refuse("Mcp-Method", head.mcp_method, message.method);
+  const json::View name = named_by != nullptr ? message.*named_by : json::View{};
+  return !name.is_string() || mirrors(head.mcp_name, name) || refuse("Mcp-Name", head.mcp_name, name);
 }
 
 std::optional<Error> check_argument_mirrors(const Head& head, const Entry& tool, json::View arguments) {

@@ -5,7 +5,7 @@
 namespace keel {
 namespace {
 
-void park(const Request& request) {
+KEEL_COLD void park(const Request& request) {
   State& state = request.state;
   Channel& channel = request.channel();
   const Limits& limits = state.settings.limits;
@@ -19,7 +19,7 @@ void park(const Request& request) {
   ++channel.pipe->parked_due[id_key(request.from.id)];
 }
 
-bool count_down(Index& counts, const std::string& key) {
+KEEL_COLD bool count_down(Index& counts, const std::string& key) {
   const auto count = counts.find(key);
   if (count == counts.end()) return false;
   if (--count->second == 0) counts.erase(count);
@@ -44,12 +44,12 @@ bool has_room(const Request& request) {
   return false;
 }
 
-bool leave_parking(Pipe& pipe, std::string_view id) {
+KEEL_COLD bool leave_parking(Pipe& pipe, std::string_view id) {
   const std::string key = id_key(id);
   return !count_down(pipe.parked_cancelled, key) && count_down(pipe.parked_due, key);
 }
 
-void cancel_parked(Pipe& pipe, std::string_view id) {
+KEEL_COLD void cancel_parked(Pipe& pipe, std::string_view id) {
   const auto due = pipe.parked_due.find(id_key(id));
   if (due == pipe.parked_due.end()) return;
   pipe.parked_cancelled[due->first] += due->second;

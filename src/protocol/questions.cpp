@@ -116,8 +116,8 @@ std::string check_answer(Host& host, Question question, std::string_view answer)
   Writer out(host);
   write_shape(out, shape, value, all_revisions.back(), "the answer");
   if (shape == Shape::elicit_result) {
-    const std::string action = json::member(value, "action").str();
-    if (action != "accept" && action != "decline" && action != "cancel")
+    const json::View action = json::member(value, "action");
+    if (!action.is("accept") && !action.is("decline") && !action.is("cancel"))
       out.refuse(R"(action must be "accept", "decline" or "cancel")");
   }
   return out.problem();

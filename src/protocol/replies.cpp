@@ -13,14 +13,14 @@ bool replies_as_event(const Channel& channel, int status) {
 }
 
 // The wrapper takes a response without a head for 200 with JSON.
-void send_head(State& state, Channel& channel, int status, std::string_view content_type) {
+KEEL_COLD void send_head(State& state, Channel& channel, int status, std::string_view content_type) {
   if (!content_type.empty()) add_header(channel, "content-type", content_type);
   state.events.add({.event = Event::head, .channel = channel.id, .number = status})
       .text(Text::params, channel.headers);
   state.events.flush();
 }
 
-void start_stream(State& state, Channel& channel) {
+KEEL_COLD void start_stream(State& state, Channel& channel) {
   if (channel.streaming) return;
   channel.streaming = true;
   add_header(channel, "cache-control", "no-cache, no-transform");
@@ -54,7 +54,7 @@ void end_message(State& state, Channel& channel, bool as_event, int status, bool
   }
 }
 
-void settle_batch_member(State& state, const Addressee& to) {
+KEEL_COLD void settle_batch_member(State& state, const Addressee& to) {
   Batch& batch = *state.batches.find(to.batch);
   if (--batch.pending > 0) return;
   if (batch.replies.empty()) {
@@ -120,7 +120,7 @@ int status_of(const Error& error, Revision revision) {
   return error.code == method_not_found && has(revision, feature::stateless) ? 404 : ok;
 }
 
-Outcome try_error(State& state, const Addressee& to, const Error& error, size_t limit) {
+KEEL_COLD Outcome try_error(State& state, const Addressee& to, const Error& error, size_t limit) {
   const int status = status_of(error, to.revision);
   if (status == 503) add_header(to.channel, "retry-after", "1");
   Writer& out = begin_reply(state, to, status, limit);
@@ -130,26 +130,26 @@ Outcome try_error(State& state, const Addressee& to, const Error& error, size_t 
   return end_reply(state, to, status);
 }
 
-void send_too_large(State& state, const Addressee& to) {
+KEEL_COLD void send_too_large(State& state, const Addressee& to) {
   try_error(state, to, {internal_error, no_room(state, to)}, Writer::unlimited);
 }
 
 }  // namespace
 
-std::string past_limit(std::string_view what, std::string_view name, size_t limit) {
+KEEL_COLD std::string past_limit(std::string_view what, std::string_view name, size_t limit) {
   return concat(what, " than limits.", name, " (", decimal(static_cast<int64_t>(limit)), ") allows");
 }
 
-Error busy(std::string_view what, std::string_view name, size_t limit) {
+KEEL_COLD Error busy(std::string_view what, std::string_view name, size_t limit) {
   return {
       .code = internal_error, .message = past_limit(what, name, limit) + ". Try again later", .status = 503};
 }
 
-Error holds_too_much(const State& state) {
+KEEL_COLD Error holds_too_much(const State& state) {
   return busy("The server holds more", "heldBytes", state.settings.limits.held_bytes);
 }
 
-std::string no_room(const State& state, const Addressee& to) {
+KEEL_COLD std::string no_room(const State& state, const Addressee& to) {
   if (room_for(state, to) < room_by_size(state, to)) return holds_too_much(state).message;
   return past_limit("The reply is larger", "replyBytes", to.channel.reply_bytes);
 }
@@ -171,19 +171,20 @@ Outcome end_result(State& state, const Addressee& to, const ResultFields& fields
   return end_reply(state, to, ok);
 }
 
-void send_result(State& state, const Addressee& to, std::string_view members, const ResultFields& fields) {
+KEEL_COLD void send_result(State& state, const Addressee& to, std::string_view members,
+                           const ResultFields& fields) {
   begin_result(state, to).raw(members);
   if (end_result(state, to, fields) != Outcome::done) send_too_large(state, to);
 }
 
-void send_error(State& state, const Addressee& to, const Error& error) {
+KEEL_COLD void send_error(State& state, const Addressee& to, const Error& error) {
   // However low the limit is set, an ordinary error gets through.
   constexpr size_t least_room = 4 * kib;
   if (try_error(state, to, error, std::max(room_for(state, to), least_room)) != Outcome::done)
     send_too_large(state, to);
 }
 
-void send_nothing(State& state, const Addressee& to) {
+KEEL_COLD void send_nothing(State& state, const Addressee& to) {
   if (to.batch != 0) {
     settle_batch_member(state, to);
   } else if (to.channel.pipe == nullptr && !to.channel.finished) {
@@ -211,13 +212,13 @@ size_t end_notice(State& state, Channel& channel) {
   return size;
 }
 
-void send_keep_alive(State& state, Channel& channel) {
+KEEL_COLD void send_keep_alive(State& state, Channel& channel) {
   if (!channel.is_http()) return;
   begin_message(state, channel, false, Writer::unlimited).raw(":");
   end_message(state, channel, true, ok, false);
 }
 
-void send_http(State& state, Channel& channel, int status, std::string_view body) {
+KEEL_COLD void send_http(State& state, Channel& channel, int status, std::string_view body) {
   if (channel.finished) return;
   channel.finished = true;
   if (channel.is_http() && !channel.streaming)
@@ -226,7 +227,7 @@ void send_http(State& state, Channel& channel, int status, std::string_view body
   begin_message(state, channel, false, Writer::unlimited).raw(body).deliver(Delivery::last);
 }
 
-void add_header(Channel& channel, std::string_view name, std::string_view value) {
+KEEL_COLD void add_header(Channel& channel, std::string_view name, std::string_view value) {
   if (channel.is_http()) channel.headers += concat(name, "\n", value, "\n");
 }
 

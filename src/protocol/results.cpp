@@ -58,7 +58,7 @@ void write_structured(Writer& out, const Call& call, Payload payload) {
   if (wrap) out.raw("}");
 }
 
-void write_contents(Writer& out, const Call& call, json::View contents) {
+KEEL_COLD void write_contents(Writer& out, const Call& call, json::View contents) {
   std::string_view opening = "{";
   out.raw(R"("contents":[)");
   for (json::Items items(contents); items.next(); opening = ",{") {
@@ -70,7 +70,7 @@ void write_contents(Writer& out, const Call& call, json::View contents) {
 }
 
 // Returns the members of the result's `_meta`.
-std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
+KEEL_COLD std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
   const auto [content, structured, is_error, meta] =
       json::pick(result, "content", "structuredContent", "isError", "_meta");
   write_shapes(out.raw(R"("content":)"), Shape::block, content, call.revision, "content");
@@ -87,7 +87,7 @@ std::string write_tool_result(Host& host, Writer& out, const Call& call, json::V
   return std::string(members.view());
 }
 
-void write_messages(Writer& out, const Call& call, json::View result) {
+KEEL_COLD void write_messages(Writer& out, const Call& call, json::View result) {
   const auto [messages, description] = json::pick(result, "messages", "description");
   write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
   if (description.is_string()) {
@@ -97,7 +97,7 @@ void write_messages(Writer& out, const Call& call, json::View result) {
   }
 }
 
-void write_completion(Writer& out, const Call& call, json::View completion) {
+KEEL_COLD void write_completion(Writer& out, const Call& call, json::View completion) {
   const auto [values, total] = json::pick(completion, "values", "total");
   write_shapes(out.raw(R"("completion":{"values":)"), Shape::string, values, call.revision,
                "the completions");
@@ -108,7 +108,7 @@ void write_completion(Writer& out, const Call& call, json::View completion) {
 }
 
 // Not found always names the URI.
-std::string with_uri(json::View data, std::string_view uri) {
+KEEL_COLD std::string with_uri(json::View data, std::string_view uri) {
   if (uri.empty() || !json::member(data, "uri").absent()) return std::string(data.text);
   const bool has_members = data.is_object() && data.text.size() > 2;
   return concat(R"({"uri":)", uri, has_members ? "," : "}", has_members ? data.text.substr(1) : "");
@@ -139,7 +139,7 @@ Outcome send_outcome(State& state, const Call& call, std::string_view outcome) {
   }
 }
 
-void send_failure(State& state, const Call& call, std::string_view failure) {
+KEEL_COLD void send_failure(State& state, const Call& call, std::string_view failure) {
   const auto [code, message, data, scopes] = json::pick({failure}, "code", "message", "data", "scopes");
   Error error{static_cast<int>(json::integer(code.text).value_or(internal_error)), message.str(),
               std::string(data.text)};

@@ -20,15 +20,15 @@ struct SessionId {
   std::string_view random;
   int64_t started = 0;
   Revision revision{};
-  /// `{ capabilities, clientInfo }`
-  std::string client;
 };
 
+/// `{ capabilities, clientInfo }`
 std::string describe_client(json::View capabilities, json::View info);
 
 /// Keeps the id short enough for any proxy: of a long description, only what the server acts on stays.
 std::string write_session_id(std::string_view random, int64_t started, Revision revision,
                              json::View capabilities, json::View info);
-std::optional<SessionId> read_session_id(std::string_view text);
+/// Leaves the description of the client in `client`.
+std::optional<SessionId> read_session_id(std::string_view text, std::string& client);
 
 }  // namespace keel

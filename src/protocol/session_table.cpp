@@ -4,6 +4,8 @@
 #include "protocol/listeners.hpp"
 #include "protocol/subscriptions.hpp"
 
+#include "protocol/session_id.hpp"
+
 namespace keel {
 namespace {
 
@@ -13,7 +15,7 @@ void touch(State& state, std::list<Session>::iterator session, double now) {
 }
 
 // Forgets the session idle longest. One with an open stream is in use, and goes to the back instead.
-bool forget_oldest(State& state, double now) {
+KEEL_COLD bool forget_oldest(State& state, double now) {
   const auto oldest = state.sessions.begin();
   Listener* listener = state.listeners.find(oldest->listener);
   if (listener != nullptr && listener->channel != 0) {
@@ -26,7 +28,35 @@ bool forget_oldest(State& state, double now) {
   return true;
 }
 
+KEEL_COLD bool refuse_session(State& state, const Addressee& from) {
+  send_error(state, from,
+             {.code = invalid_request,
+              .message = "Session not found. Send initialize to start a new one",
+              .status = 404});
+  return false;
+}
+
 }  // namespace
+
+bool join_session(State& state, const Addressee& from) {
+  Channel& channel = from.channel;
+  if (!channel.head.session || channel.revision) return true;
+  const std::optional<SessionId> id = read_session_id(*channel.head.session, channel.client);
+  if (!id || id->started < state.sessions_lost_at) return refuse_session(state, from);
+  channel.session_key = id->random;
+  if (!channel.subject.empty()) append_to(channel.session_key, concat(":", channel.subject));
+  const Session* known = find_session(state, channel);
+  if (known != nullptr && known->ended) return refuse_session(state, from);
+  channel.revision = id->revision;
+  announce_session(state, channel);
+  return true;
+}
+
+void announce_session(State& state, const Channel& channel) {
+  state.events.add({.event = Event::session, .channel = channel.id}, channel.client.size())
+      .text(Text::name, channel.session_key)
+      .text(Text::params, channel.client);
+}
 
 Session* find_session(State& state, std::string_view key) {
   if (state.sessions.empty()) return nullptr;
@@ -44,7 +74,7 @@ Session* find_session(State& state, Channel& channel) {
   return channel.pipe != nullptr ? &channel.pipe->session : find_session(state, channel.session_key);
 }
 
-Session* keep_session(State& state, std::string_view key) {
+KEEL_COLD Session* keep_session(State& state, std::string_view key) {
   if (Session* known = find_session(state, key)) return known;
   const double now = state.host.now();
   for (size_t tries = state.sessions.size(); state.sessions.size() >= state.settings.limits.sessions;
@@ -57,7 +87,7 @@ Session* keep_session(State& state, std::string_view key) {
   return &*added;
 }
 
-Listener& listener_of(State& state, Session& session) {
+KEEL_COLD Listener& listener_of(State& state, Session& session) {
   if (Listener* known = state.listeners.find(session.listener)) return *known;
   Listener& listener = state.listeners.add();
   listener.lists = all_lists;
@@ -65,12 +95,12 @@ Listener& listener_of(State& state, Session& session) {
   return listener;
 }
 
-void forget_subscription(State& state, const Session* session, std::string_view uri) {
+KEEL_COLD void forget_subscription(State& state, const Session* session, std::string_view uri) {
   Listener* listener = session != nullptr ? state.listeners.find(session->listener) : nullptr;
   if (listener != nullptr) remove_subscription(state, *listener, uri);
 }
 
-void mark_ended(State& state, Session& session) {
+KEEL_COLD void mark_ended(State& state, Session& session) {
   session.ended = true;
   if (Listener* listener = state.listeners.find(session.listener)) {
     end_stream(state, *listener);

@@ -1,9 +1,14 @@
 // What is known of HTTP sessions: one bounded table whose rows expire.
 #pragma once
 
-#include "protocol/state.hpp"
+#include "protocol/replies.hpp"
 
 namespace keel {
+
+/// Takes up the session that an HTTP request names, if any. False if it has been refused.
+bool join_session(State& state, const Addressee& from);
+/// Tells the wrapper who the channel's client is.
+void announce_session(State& state, const Channel& channel);
 
 /// The session with this key, if anything is known of it. Finding it counts as use.
 Session* find_session(State& state, std::string_view key);

@@ -18,12 +18,6 @@ namespace {
 constexpr std::array<std::string_view, 8> level_names = {"debug", "info",     "notice", "warning",
                                                          "error", "critical", "alert",  "emergency"};
 
-void announce_session(State& state, const Channel& channel) {
-  state.events.add({.event = Event::session, .channel = channel.id}, channel.client.size())
-      .text(Text::name, channel.session_key)
-      .text(Text::params, channel.client);
-}
-
 // The session in which to note something. Null if the request has been refused.
 Session* session_for(State& state, const Addressee& from) {
   Channel& channel = from.channel;
@@ -59,9 +53,8 @@ std::string why_cancelled(json::View reason) {
 }  // namespace
 
 std::optional<LogLevel> find_level(json::View name) {
-  const std::string text = name.str();
   for (size_t level = 0; level < level_names.size(); ++level) {
-    if (text == level_names[level]) return static_cast<LogLevel>(level);
+    if (name.is(level_names[level])) return static_cast<LogLevel>(level);
   }
   return {};
 }
@@ -127,25 +120,6 @@ void unsubscribe(const Request& request) {
   forget_subscription(request.state, find_session(request.state, request.channel()), uri);
   publish(request.state, request.channel(), "unsubscribe", request.message.uri.text);
   send_result(request.state, request.from, "");
-}
-
-bool join_session(State& state, const Addressee& from) {
-  Channel& channel = from.channel;
-  if (!channel.head.session || channel.revision) return true;
-  std::optional<SessionId> id = read_session_id(*channel.head.session);
-  if (id) channel.session_key = concat(id->random, channel.subject.empty() ? "" : ":", channel.subject);
-  const Session* known = find_session(state, channel);
-  if (!id || (known != nullptr && known->ended) || id->started < state.sessions_lost_at) {
-    send_error(state, from,
-               {.code = invalid_request,
-                .message = "Session not found. Send initialize to start a new one",
-                .status = 404});
-    return false;
-  }
-  channel.revision = id->revision;
-  channel.client = std::move(id->client);
-  announce_session(state, channel);
-  return true;
 }
 
 // Each notification goes to one stream, so a newer stream ends the one before it.

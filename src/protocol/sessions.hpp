@@ -14,8 +14,6 @@ void set_level(const Request& request);
 void subscribe(const Request& request);
 void unsubscribe(const Request& request);
 
-/// Takes up the session that an HTTP request names, if any. False if it has been refused.
-bool join_session(State& state, const Addressee& from);
 /// HTTP's GET and DELETE.
 void open_session_stream(State& state, Channel& channel);
 void end_session(State& state, Channel& channel);

@@ -99,15 +99,15 @@ bool is_priority(json::View value) {
 }
 
 // What `value` should have been, or nothing if it fits.
-const char* misfit(Shape shape, json::View value) {
+KEEL_COLD const char* misfit(Shape shape, json::View value) {
   switch (shape) {
     case string: return value.is_string() ? "" : "a string";
     case number: return value.is_number() ? "" : "a number";
     case integer: return json::integer(value.text) ? "" : "a whole number";
     case boolean: return value.is_boolean() ? "" : "true or false";
     case anything: return "";
-    case role: return value.str() == "user" || value.str() == "assistant" ? "" : R"("user" or "assistant")";
-    case theme: return value.str() == "light" || value.str() == "dark" ? "" : R"("light" or "dark")";
+    case role: return value.is("user") || value.is("assistant") ? "" : R"("user" or "assistant")";
+    case theme: return value.is("light") || value.is("dark") ? "" : R"("light" or "dark")";
     case priority: return is_priority(value) ? "" : "a number from 0 to 1";
     case text: return value.is_number() ? "" : "a string";
     case bytes: return value.is_number() ? "" : "bytes or base64";
@@ -116,57 +116,58 @@ const char* misfit(Shape shape, json::View value) {
 }
 
 // Ends a block that stands in for `original`, whose annotations say who it is for.
-void end_stand_in(Writer& out, json::View original, Revision revision) {
+KEEL_COLD void end_stand_in(Writer& out, json::View original, Revision revision) {
   const json::View given = json::member(original, "annotations");
   if (!given.unset()) write_shape(out.raw(R"(,"annotations":)"), annotations, given, revision, "annotations");
   out.raw("}");
 }
 
 // A block that the revision lacks becomes the nearest one that it has.
-void write_block(Writer& out, json::View value, Revision revision) {
-  const std::string kind = json::member(value, "type").str();
-  if (kind == "text") {
-    write_shape(out, text_block, value, revision, kind);
-  } else if (kind == "image" || (kind == "audio" && has(revision, feature::audio))) {
-    write_shape(out, media_block, value, revision, kind);
-  } else if (kind == "audio") {
+KEEL_COLD void write_block(Writer& out, json::View value, Revision revision) {
+  const json::View kind = json::member(value, "type");
+  if (kind.is("text")) {
+    write_shape(out, text_block, value, revision, "a block");
+  } else if (kind.is("image") || (kind.is("audio") && has(revision, feature::audio))) {
+    write_shape(out, media_block, value, revision, "a block");
+  } else if (kind.is("audio")) {
     const auto [data, mime] = json::pick(value, "data", "mimeType");
     out.raw(R"({"type":"resource","resource":{"uri":"audio://inline","mimeType":)");
     write_shape(out, string, mime, revision, "mimeType");
     write_shape(out.raw(R"(,"blob":)"), bytes, data, revision, "data");
     end_stand_in(out.raw("}"), value, revision);
-  } else if (kind == "resource") {
-    write_shape(out, embedded_block, value, revision, kind);
-  } else if (kind == "resource_link" && has(revision, feature::links)) {
+  } else if (kind.is("resource")) {
+    write_shape(out, embedded_block, value, revision, "a block");
+  } else if (kind.is("resource_link") && has(revision, feature::links)) {
     write_fields(out.raw(R"({"type":"resource_link")"), resource, value, revision, false);
     out.raw("}");
-  } else if (kind == "resource_link") {
+  } else if (kind.is("resource_link")) {
     const auto [address, label] = json::pick(value, "uri", "name");
     if (!address.is_string() || !label.is_string()) out.refuse("a link's uri and name must be strings");
     out.raw(R"({"type":"text","text":)").string(concat(label.str(), ": ", address.str()));
     end_stand_in(out, value, revision);
   } else {
-    out.refuse(concat("a block has the unknown type \"", excerpt(kind), "\""));
+    out.refuse(concat("a block has the unknown type \"", excerpt(kind.str()), "\""));
   }
 }
 
-void write_sampling_block(Writer& out, json::View value, Revision revision) {
-  const std::string kind = json::member(value, "type").str();
-  if (kind == "text" || kind == "image" || (kind == "audio" && has(revision, feature::audio))) {
+KEEL_COLD void write_sampling_block(Writer& out, json::View value, Revision revision) {
+  const json::View kind = json::member(value, "type");
+  if (kind.is("text") || kind.is("image") || (kind.is("audio") && has(revision, feature::audio))) {
     write_block(out, value, revision);
-  } else if (kind == "tool_use" && has(revision, feature::sampling_tools)) {
+  } else if (kind.is("tool_use") && has(revision, feature::sampling_tools)) {
     out.raw(value.text);
-  } else if (kind == "tool_result" && has(revision, feature::sampling_tools)) {
-    write_shape(out, tool_result_block, value, revision, kind);
+  } else if (kind.is("tool_result") && has(revision, feature::sampling_tools)) {
+    write_shape(out, tool_result_block, value, revision, "a block");
   } else {
-    out.refuse(
-        concat("sampling in revision ", name_of(revision), " has no block of type \"", excerpt(kind), "\""));
+    out.refuse(concat("sampling in revision ", name_of(revision), " has no block of type \"",
+                      excerpt(kind.str()), "\""));
   }
 }
 
 }  // namespace
 
-void write_shape(Writer& out, Shape shape, json::View value, Revision revision, std::string_view what) {
+KEEL_COLD void write_shape(Writer& out, Shape shape, json::View value, Revision revision,
+                           std::string_view what) {
   if (const char* wanted = misfit(shape, value); *wanted != '\0') {
     out.refuse(concat(what, " must be ", wanted));
   } else if (shape < text) {
@@ -182,7 +183,8 @@ void write_shape(Writer& out, Shape shape, json::View value, Revision revision, 
   }
 }
 
-void write_shapes(Writer& out, Shape shape, json::View array, Revision revision, std::string_view what) {
+KEEL_COLD void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
+                            std::string_view what) {
   if (!array.is_array()) out.refuse(concat(what, " must be an array"));
   const std::string each = concat("each of ", what);
   std::string_view separator;

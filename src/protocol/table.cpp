@@ -1,8 +1,10 @@
 #include "protocol/table.hpp"
 
+#include "codec/heat.hpp"
+
 namespace keel {
 
-std::vector<Id> Rows::ids() const {
+KEEL_COLD std::vector<Id> Rows::ids() const {
   std::vector<Id> found;
   for (const auto& row : slots_) {
     if (row != nullptr) found.push_back(row->id);

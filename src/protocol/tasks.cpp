@@ -9,6 +9,19 @@
 namespace keel {
 namespace {
 
+// What the call may need once its message is gone, to send notifications and questions or to be cancelled.
+[[gnu::noinline]] void keep_for_later(Call& call, const Message& message) {
+  std::string storage;
+  if (is_request_id(message.progress_token))
+    call.progress_token.append(echo(message.progress_token, storage));
+  if (has(call.revision, feature::stateless)) {
+    call.log_level = find_level(message.log_level);
+    if (call.entry != nullptr && call.entry->asks) call.capabilities.append(message.capabilities.text);
+  } else {
+    call.session_key = call.channel->session_key;
+  }
+}
+
 // Opens the call and starts its event.
 Call& start(const Request& request, Task task, Id entry) {
   State& state = request.state;
@@ -16,33 +29,29 @@ Call& start(const Request& request, Task task, Id entry) {
   Call& call = open_call(state, request.from);
   call.task = task;
   call.entry = state.catalog.find(entry);
-  if (std::string storage; !message.progress_token.absent() && is_request_id(message.progress_token)) {
-    call.progress_token.append(echo(message.progress_token, storage));
-  }
-  if (has(call.revision, feature::stateless)) {
-    if (!message.log_level.absent()) call.log_level = find_level(message.log_level);
-    if (call.entry != nullptr && call.entry->asks) call.capabilities.append(message.capabilities.text);
-  } else if (request.channel().is_http()) {
-    call.session_key = request.channel().session_key;
+  if (!message.progress_token.absent() || !message.log_level.absent() || request.channel().is_http() ||
+      (call.entry != nullptr && call.entry->asks)) {
+    keep_for_later(call, message);
   }
 
   const std::string_view params = message.params.is_object() ? message.params.text : "";
   Events& event = state.events.add(
       {Event::call, request.channel().id, call.id, entry, task, static_cast<int32_t>(call.revision)},
       params.size());
+  if (message.ascii) event.parts_of(params);
   if (!message.arguments.is_object()) {
-    event.text(Text::params, params, message.ascii);
+    event.text(Text::params, params);
     return call;
   }
   const std::string_view arguments = message.arguments.text;
   const auto before = static_cast<size_t>(arguments.data() - params.data());
-  event.text(Text::params, params.substr(0, before), message.ascii)
-      .text(Text::arguments, arguments, message.ascii)
-      .text(Text::params_rest, params.substr(before + arguments.size()), message.ascii);
+  event.text(Text::params, params.substr(0, before))
+      .text(Text::arguments, arguments)
+      .text(Text::params_rest, params.substr(before + arguments.size()));
   return call;
 }
 
-void defer_refusal(State& state, const Error& error) {
+KEEL_COLD void defer_refusal(State& state, const Error& error) {
   state.events.text(Text::refusal, concat(R"({"code":)", decimal(error.code), R"(,"message":)",
                                           json::quote(error.message), "}"));
 }
@@ -67,7 +76,7 @@ const Call* start_named(const Request& request, EntryKind kind, Task task) {
   const std::string_view name = message.name.characters(storage);
   const Id entry = request.state.catalog.find(kind, name);
   const Call& call = start(request, task, entry);
-  request.state.events.text(Text::name, name, message.ascii && !message.name.escaped);
+  request.state.events.text(Text::name, name);
   return &call;
 }
 
@@ -83,16 +92,15 @@ void start_read(const Request& request) {
   State& state = request.state;
   const uri::Match match = state.catalog.route(uri);
   Call& call = start(request, Task::read, match.owner);
-  const bool plain = message.ascii && !message.uri.escaped;
-  if (plain) {
+  if (message.ascii && !message.uri.escaped) {
     call.uri.append(message.uri.text);
   } else {
     call.uri.append(json::quote(uri));
   }
-  state.events.text(Text::name, uri, plain);
+  state.events.text(Text::name, uri);
   if (!match.refusal.empty()) return defer_refusal(state, {invalid_params, std::string(match.refusal)});
-  const bool ascii_values = plain && find_byte(uri, '%') == uri.size();
-  for (const uri::Value& value : match.values) state.events.value(value.variable, value.text, ascii_values);
+
+  for (const uri::Value& value : match.values) state.events.value(value.variable, value.text);
 }
 
 void start_tool(const Request& request) {
@@ -109,14 +117,14 @@ void start_tool(const Request& request) {
 
 void start_prompt(const Request& request) { start_named(request, EntryKind::prompt, Task::get_prompt); }
 
-void start_completion(const Request& request) {
+[[clang::minsize]] void start_completion(const Request& request) {
   const auto [ref, argument, context] = json::pick(request.message.params, "ref", "argument", "context");
   const auto [type, uri, prompt] = json::pick(ref, "type", "uri", "name");
   const auto [name, value] = json::pick(argument, "name", "value");
   const json::View known = json::member(context, "arguments");
-  const bool of_prompt = type.str() == "ref/prompt";
+  const bool of_prompt = type.is("ref/prompt");
   const json::View target = of_prompt ? prompt : uri;
-  if (!request.require((of_prompt || type.str() == "ref/resource") && target.is_string(), "ref",
+  if (!request.require((of_prompt || type.is("ref/resource")) && target.is_string(), "ref",
                        R"({ type: "ref/resource", uri } or { type: "ref/prompt", name })") ||
       !request.require(name.is_string() && value.is_string(), "argument", "{ name, value }, both strings") ||
       !request.require((context.unset() || context.is_object()) &&
@@ -130,7 +138,7 @@ void start_completion(const Request& request) {
   request.state.events.text(Text::name, key);
 }
 
-void start_list(const Request& request, Task task) {
+[[clang::minsize]] void start_list(const Request& request, Task task) {
   const json::View cursor = request.message.cursor;
   if (!request.require(cursor.unset() || cursor.is_string(), "cursor", "a string")) return;
   const std::string text = cursor.unset() ? "" : cursor.str();

@@ -43,7 +43,7 @@ Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View p
   return uri::Values(values_);
 }
 
-std::vector<uint32_t> NamedValues::not_given() const {
+KEEL_COLD std::vector<uint32_t> NamedValues::not_given() const {
   std::vector<uint32_t> variables;
   for (uint32_t index = 0; index < given_.size(); ++index) {
     if (given_[index].unset()) variables.push_back(index);
@@ -58,7 +58,7 @@ Result<std::string> NamedValues::spell(const uri::Template& pattern, json::View 
   return uri::spell(pattern, *values, allow_dot_segments);
 }
 
-Result<std::string> TemplateQueries::answer(TemplateQuery query, std::string_view subject) {
+KEEL_COLD Result<std::string> TemplateQueries::answer(TemplateQuery query, std::string_view subject) {
   const auto [name, dots, uri, params] =
       json::pick({subject}, "template", "allowDotSegments", "uri", "params");
   if (const std::string text = name.str(); text.empty() || text != last_.text()) {
@@ -77,7 +77,7 @@ Result<std::string> TemplateQueries::answer(TemplateQuery query, std::string_vie
   return uri::expand(last_, *values);
 }
 
-std::string describe_match(const uri::Match& match) {
+KEEL_COLD std::string describe_match(const uri::Match& match) {
   std::string values;
   if (match.refusal.empty()) {
     for (const uri::Value& value : match.values) {
@@ -88,7 +88,7 @@ std::string describe_match(const uri::Match& match) {
                 json::quote(match.refusal), "}");
 }
 
-std::string describe_template(const uri::Template& pattern) {
+KEEL_COLD std::string describe_template(const uri::Template& pattern) {
   const auto flag = [](bool value) { return value ? "true" : "false"; };
   std::string variables;
   for (const uri::Variable& variable : pattern.variables()) {

@@ -52,7 +52,7 @@ Writer& Writer::string(std::string_view text) {
   return raw("\"");
 }
 
-Writer& Writer::json(std::string_view json) {
+KEEL_COLD Writer& Writer::json(std::string_view json) {
   json::relay(json, true, buffer_);
   return *this;
 }
@@ -99,15 +99,15 @@ bool Writer::is_text(Payload payload) {
   return text;
 }
 
-bool Writer::is_object(Payload payload) {
+KEEL_COLD bool Writer::is_object(Payload payload) {
   return host_.pull(payload, true, std::span(window).first(4)).size > 0 && window[0] == '{';
 }
 
-void Writer::refuse(std::string_view problem) {
+KEEL_COLD void Writer::refuse(std::string_view problem) {
   if (problem_.empty()) problem_ = problem;
 }
 
-void Writer::discard() {
+KEEL_COLD void Writer::discard() {
   if (spilled_ > 0) host_.output(channel_, {}, Delivery::discard);
   spilled_ = 0;
   buffer_.truncate(start_);

@@ -46,7 +46,7 @@ void Address::fold_scheme() {
   }
 }
 
-void Address::cut_parts() {
+[[gnu::noinline]] void Address::cut_parts() {
   fragment_start_ = static_cast<uint32_t>(find_byte(text_, '#'));
   std::string_view query = text_.substr(0, fragment_start_);
   query_start_ = static_cast<uint32_t>(cut(query, '?').size());

@@ -76,7 +76,7 @@ void write(const Template& form, Values values, const Spelling& spelling, std::s
 }
 
 /// The reserved characters that a value is safer to keep, since the template's literals have their escapes.
-std::string escaped_in_literals(const Template& form) {
+KEEL_COLD std::string escaped_in_literals(const Template& form) {
   const std::string text = lower_case(form.text());
   std::string found;
   for (const char c : std::string_view(":[]@!$'()*+,=")) {
@@ -109,11 +109,11 @@ std::string_view fault(const Variable& variable, char operation, Values items) {
   return {};
 }
 
-Problem cannot_spell(const Template& form, std::string_view reason) {
+KEEL_COLD Problem cannot_spell(const Template& form, std::string_view reason) {
   return {concat("Cannot make a URI from \"", form.text(), "\": ", reason)};
 }
 
-Problem cannot_spell(const Template& form, size_t variable, std::string_view reason) {
+KEEL_COLD Problem cannot_spell(const Template& form, size_t variable, std::string_view reason) {
   return cannot_spell(form, concat("the value of ", form.variables()[variable].name, reason));
 }
 

@@ -11,6 +11,12 @@ std::string_view slice(std::string_view text, uint32_t from, uint32_t to) {
   return {text.data() + from, to - from};
 }
 
+size_t find_nul_or_dot(std::string_view text, size_t at) {
+  return simd::find(text, at, [](simd::Vector bytes) {
+    return simd::either(simd::equal(bytes, 0), simd::equal(bytes, '.'));
+  });
+}
+
 /// Whether the dot at `at` starts a `..` segment.
 bool starts_dot_segment(std::string_view text, size_t at) {
   const auto separates = [](char c) { return c == '/' || c == '\\'; };
@@ -56,8 +62,8 @@ bool Matcher::read_only_way(const Pattern& pattern, std::string_view text) {
   uint32_t at = length(pattern.head);
   for (const Step& step : pattern.steps) {
     const std::string_view literal = step.literal;
-    uint32_t end = step.fills_segment ? at : length(text) - std::min(length(text), length(literal));
-    while (step.fills_segment && end < text.size() && !ends_segment(text[end])) end++;
+    const uint32_t end =
+        step.fills_segment ? segment_end(text, at) : length(text) - std::min(length(text), length(literal));
     if (end <= at || !has_at(text, end, literal)) return false;
     values_.push_back({step.variable, slice(text, at, end)});
     at = end + length(literal);
@@ -65,7 +71,7 @@ bool Matcher::read_only_way(const Pattern& pattern, std::string_view text) {
   return at == text.size();
 }
 
-bool Matcher::read_best_way(const Pattern& pattern, std::string_view text) {
+[[gnu::noinline]] bool Matcher::read_best_way(const Pattern& pattern, std::string_view text) {
   const size_t count = pattern.steps.size();
   if (bindings_.size() < count) bindings_.resize(count);
   for (size_t index = 0; index < count; index++) bindings_[index].forced = false;
@@ -142,7 +148,8 @@ void Matcher::add_items(const Step& step, std::string_view text) {
 }
 
 /// Adds the values of a query parameter, unless it is required and the URI does not satisfy it.
-bool Matcher::read_parameter(const Template& form, const Parameter& parameter, const Address& address) {
+[[gnu::noinline]] bool Matcher::read_parameter(const Template& form, const Parameter& parameter,
+                                               const Address& address) {
   const bool has_variable = parameter.variable != no_variable;
   bool found = false;
   for (const Argument& argument : address.arguments()) {
@@ -163,7 +170,7 @@ bool Matcher::read_parameter(const Template& form, const Parameter& parameter, c
 }
 
 /// Values do not overlap, so the size of the URI is a `limit` for all of them together.
-void Matcher::decode_values(size_t limit) {
+[[gnu::noinline]] void Matcher::decode_values(size_t limit) {
   decoded_.resize(limit);
   char* out = decoded_.data();
   for (Value& value : values_) {
@@ -177,8 +184,8 @@ void Matcher::decode_values(size_t limit) {
 void Matcher::check_values(const Template& form, size_t guarded) {
   for (size_t index = 0; index < values_.size(); index++) {
     const auto [variable, text] = values_[index];
-    for (size_t at = 0; at < text.size(); at++) {
-      if (text[at] != 0 && (text[at] != '.' || index >= guarded || !starts_dot_segment(text, at))) continue;
+    for (size_t at = find_nul_or_dot(text, 0); at < text.size(); at = find_nul_or_dot(text, at + 1)) {
+      if (text[at] != 0 && (index >= guarded || !starts_dot_segment(text, at))) continue;
       refuse("the value of ", form.variables()[variable].name,
              text[at] == 0 ? " holds a NUL character" : " holds a \"..\" segment");
       return;
@@ -186,7 +193,7 @@ void Matcher::check_values(const Template& form, size_t guarded) {
   }
 }
 
-void Matcher::refuse(std::string_view subject, std::string_view name, std::string_view fault) {
+KEEL_COLD void Matcher::refuse(std::string_view subject, std::string_view name, std::string_view fault) {
   if (refusal_.empty()) refusal_ = concat(subject, name, fault);
 }
 

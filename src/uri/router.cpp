@@ -11,7 +11,7 @@ size_t parts_declared(const Template& form) { return form.query().size() + (form
 
 }  // namespace
 
-Result<uint32_t> Router::add(uint32_t id, const Template& form, bool allow_dot_segments) {
+KEEL_COLD Result<uint32_t> Router::add(uint32_t id, const Template& form, bool allow_dot_segments) {
   if (form.fixed() && scheme_length(form.path().head) == 0) {
     return Problem{concat("The URI \"", form.text(), "\" has no scheme; start it with one, such as app://")};
   }
@@ -26,7 +26,7 @@ Result<uint32_t> Router::add(uint32_t id, const Template& form, bool allow_dot_s
   return id;
 }
 
-void Router::remove(uint32_t id, const Template& form) {
+KEEL_COLD void Router::remove(uint32_t id, const Template& form) {
   const uint32_t leaf = trie_.leaf(form);
   if (trie_[leaf].owner == nullptr || trie_[leaf].id == id) trie_.vacate(leaf);
 }
@@ -51,23 +51,27 @@ void Router::search() {
     if (node.role >= Role::query && node.role <= Role::satisfied) {
       follow_arguments(ends.place);
     } else {
-      for (uint32_t at = ends.first; at <= ends.last; at++) {
-        if (node.branches.empty()) {
-          while (at < ends.last && node.literal(text[at]) == 0) at++;
-        }
-        if (!follow(&node, at)) break;
-      }
+      follow_ends(node, ends);
     }
     if (walk_.done()) return;
   }
 }
 
+[[gnu::always_inline]] inline void Router::follow_ends(const Node& node, Walk::Ends ends) {
+  // A template that ends with this node matters only at the last end, so it is no other way on.
+  const bool literals_only = node.branches.empty() || trie_[node.branches[0]].role == Role::owner;
+  const size_t ways = node.uses - (literals_only ? node.branches.size() : 0);
+  for (uint32_t at = ends.first; at <= ends.last; at++) {
+    while (literals_only && at < ends.last && node.literal(address_.text()[at]) == 0) at++;
+    if (!follow(&node, at, ways == 1) && at < ends.last) at = ends.last - 1;
+  }
+}
+
 /// Goes down the literals that the URI has from `at`, and enters each branch on the way. Returns false
 /// if a later `at` can add nothing: the only way on leads to a `{+x}`, which now has all later ends.
-[[gnu::always_inline]] inline bool Router::follow(const Node* node, uint32_t at) {
+[[gnu::always_inline]] inline bool Router::follow(const Node* node, uint32_t at, bool only_way) {
   const std::string_view text = address_.text();
-  for (bool only_way = true;;) {
-    only_way &= node->uses == 1;
+  for (;; only_way &= node->uses == 1) {
     for (const uint32_t branch : node->branches) {
       enter(branch, at);
       if (only_way && trie_[branch].form == Form::reserved) return false;
@@ -85,7 +89,8 @@ void Router::search() {
   Node& node = trie_[branch];
   if (node.role == Role::variable) {
     const uint32_t end = node.before_parts ? address_.query_start() : address_.size();
-    const Walk::Entry entry{branch, node.form, end - std::min(end, node.tail), node.fills_segment};
+    const Walk::Entry entry{branch, node.form, end - std::min(end, node.tail), node.fills_segment,
+                            node.slashes};
     if (node.form <= Form::reserved) {
       walk_.enter_required(entry, node.visit, at);
     } else {
@@ -101,7 +106,7 @@ void Router::search() {
 }
 
 /// Goes on to the fragment, and to each further required parameter that the URI satisfies.
-void Router::follow_arguments(uint32_t from) {
+[[gnu::noinline]] void Router::follow_arguments(uint32_t from) {
   const uint32_t at = address_.fragment_start();
   const auto go_on = [&](uint32_t node) {
     if (node != 0) walk_.push({node, at, at});
@@ -116,7 +121,7 @@ void Router::follow_arguments(uint32_t from) {
   }
 }
 
-bool Router::beats_best(const Node& leaf) {
+[[gnu::noinline]] bool Router::beats_best(const Node& leaf) {
   const Template& form = *leaf.owner;
   const Template& best = *best_->owner;
   if (const int order = form.rank().compare(best.rank())) return order < 0;
@@ -128,7 +133,7 @@ bool Router::beats_best(const Node& leaf) {
 }
 
 /// How many of the URI's query keys and fragment a template that matches it uses.
-uint32_t Router::parts_used(const Template& form) {
+KEEL_COLD uint32_t Router::parts_used(const Template& form) {
   // The URI's keys are ticked off in the dictionary once, however many templates are compared.
   if (walk_.arrive(trie_[Trie::keys].visit)) {
     for (const Argument& argument : address_.arguments()) {

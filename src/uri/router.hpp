@@ -29,7 +29,8 @@ class Router {
 
  private:
   void search();
-  bool follow(const Node* node, uint32_t at);
+  void follow_ends(const Node& node, Walk::Ends ends);
+  bool follow(const Node* node, uint32_t at, bool only_way);
   void enter(uint32_t branch, uint32_t at);
   void follow_arguments(uint32_t from);
   bool beats_best(const Node& leaf);

@@ -20,6 +20,17 @@ const Parameter* next_by_key(const Template& form, const Parameter* previous) {
   return next;
 }
 
+/// How many slashes may follow the value of `step`. A last step has none to count: its `tail` says more.
+uint32_t slashes_after(const Pattern& pattern, const Step& step) {
+  if (&step == &pattern.steps.back()) return unbounded;
+  uint32_t count = 0;
+  for (const Step* each = &step; each <= &pattern.steps.back(); each++) {
+    if (each != &step && each->form != Form::simple) return unbounded;
+    for (const char c : each->literal) count += c == '/' ? 1 : 0;
+  }
+  return count;
+}
+
 int compare(const Node& node, Role role, std::string_view label, Form form) {
   if (node.role != role) return node.role < role ? -1 : 1;
   if (node.form != form) return node.form < form ? -1 : 1;
@@ -68,7 +79,8 @@ uint32_t Trie::add_pattern(uint32_t from, const Pattern& pattern, bool before_pa
     // A removal leaves these as they are: they only spare the search ends that cannot match.
     Node& node = nodes_[at];
     const bool last = &step == &pattern.steps.back();
-    node.tail = std::max(node.tail, last ? static_cast<uint32_t>(step.literal.size()) : UINT32_MAX);
+    node.tail = std::max(node.tail, last ? static_cast<uint32_t>(step.literal.size()) : unbounded);
+    node.slashes = std::max(node.slashes, before_parts ? unbounded : slashes_after(pattern, step));
     node.before_parts |= before_parts;
     node.fills_segment &= step.fills_segment;
     at = add_literal(at, step.literal);

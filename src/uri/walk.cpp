@@ -33,11 +33,18 @@ uint32_t Walk::offer_item(Entry entry, uint32_t at, std::string_view lead) {
   return end > value ? end : without_value;
 }
 
-void Walk::add_marks(Visit& visit) {
+/// The first position that no more than `count` slashes follow.
+uint32_t Walk::past_slashes(uint32_t count) const {
+  uint32_t at = size();
+  while (at > 0 && (text_[at - 1] != '/' || count-- > 0)) at--;
+  return at;
+}
+
+KEEL_COLD void Walk::add_marks(Visit& visit) {
   visit.memory = static_cast<uint32_t>(marks_.size()) + 1;
   marks_.resize(marks_.size() + size() / 32 + 1);
 }
 
-void Walk::grow() { stack_.resize(depth_ * 2 + 16); }
+KEEL_COLD void Walk::grow() { stack_.resize(depth_ * 2 + 16); }
 
 }  // namespace keel::uri

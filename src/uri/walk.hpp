@@ -12,45 +12,32 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 #include <vector>
 
+#include "codec/simd.hpp"
+#include "codec/text.hpp"
 #include "uri/template.hpp"
 
 namespace keel::uri {
 
 constexpr bool ends_segment(char c) { return c == '/' || c == '?' || c == '#'; }
 
-/// Whether `text` has `literal` at `at`, which is not past its end. Literals are too short to repay a
-/// call to `memcmp`, so this compares eight bytes at a time, and lets the last eight overlap.
-[[gnu::always_inline]] inline bool has_at(std::string_view text, size_t at, std::string_view literal) {
-  const size_t size = literal.size();
-  if (size > text.size() - at) return false;
-  const auto same_word = [&](size_t offset) {
-    uint64_t a = 0;
-    uint64_t b = 0;
-    std::memcpy(&a, text.data() + at + offset, 8);
-    std::memcpy(&b, literal.data() + offset, 8);
-    return a == b;
-  };
-  if (size >= 8) {
-    for (size_t offset = 0; offset < size - 8; offset += 8) {
-      if (!same_word(offset)) return false;
-    }
-    return same_word(size - 8);
-  }
-  for (size_t offset = 0; offset < size; offset++) {
-    if (text[at + offset] != literal[offset]) return false;
-  }
-  return true;
+/// Where the segment at `at` ends.
+KEEL_HOT_INLINE uint32_t segment_end(std::string_view text, uint32_t at) {
+  return static_cast<uint32_t>(simd::find(text, at, [](simd::Vector bytes) {
+    return simd::either(simd::equal(bytes, '/'),
+                        simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#')));
+  }));
 }
+
+constexpr uint32_t unbounded = UINT32_MAX;
 
 /// What one search knows about one variable.
 struct Visit {
-  uint64_t search = 0;  // Which search the rest is about. Wide enough never to wrap.
-  uint32_t scanned = 0;
-  uint32_t memory = 0;  // For {+x}, the last end not yet offered. For others, 1 + the index of their marks.
+  uint64_t search = 0;   // Which search the rest is about. Wide enough never to wrap.
+  uint32_t scanned = 0;  // For {+x}, its earliest end. For others, how many bytes they have looked at.
+  uint32_t memory = 0;   // For {+x}, the last end not yet offered. For others, 1 + the index of their marks.
 };
 
 class Walk {
@@ -66,8 +53,9 @@ class Walk {
   struct Entry {
     uint32_t place;
     Form form;
-    uint32_t earliest;   // Ends before this are known to lead nowhere.
-    bool fills_segment;  // So are all ends of this {x} but its last.
+    uint32_t earliest;             // Ends before this are known to lead nowhere.
+    bool fills_segment;            // So are all ends of this {x} but its last.
+    uint32_t slashes = unbounded;  // So are the ends of this {+x} that more slashes follow.
   };
 
   void start(std::string_view text) {
@@ -93,7 +81,11 @@ class Walk {
       if (end > at) offer(entry, entry.fills_segment ? end : at + 1, end);
       return;
     }
-    if (first) visit.memory = size();
+    if (first) {
+      visit.memory = size();
+      if (entry.slashes != unbounded) visit.scanned = past_slashes(entry.slashes);
+    }
+    entry.earliest = std::max(entry.earliest, visit.scanned);
     offer(entry, at + 1, visit.memory);
     visit.memory = std::min(visit.memory, at);
   }
@@ -145,12 +137,13 @@ class Walk {
     if (keeps_marks(visit)) {
       while (end < size() && !ends_segment(text_[end]) && mark(visit, end)) end++;
     } else {
-      while (end < size() && !ends_segment(text_[end])) end++;
+      end = segment_end(text_, at);
       visit.scanned += end - at;
     }
     return end;
   }
 
+  uint32_t past_slashes(uint32_t count) const;
   uint32_t offer_item(Entry entry, uint32_t at, std::string_view lead);
   void add_marks(Visit& visit);
   void grow();

@@ -202,12 +202,14 @@ std::string escaping(std::string_view text) {
 std::string base64(std::string_view bytes) {
   const std::string text = naive_base64(bytes);
   if (keel::base64::encode(bytes) != text) return "base64::encode differs from the naive encoder";
-  if (keel::base64::decode(Exact(text)) != bytes) return "base64::decode does not undo encode";
+  std::string decoded;
+  if (!keel::base64::decode(Exact(text), decoded) || decoded != bytes)
+    return "base64::decode does not undo encode";
 
   const std::string_view digits = bytes.substr(0, bytes.find_last_not_of('=') + 1);
   const bool valid = bytes.size() % 4 == 0 && bytes.size() - digits.size() <= 2 &&
                      digits.find_first_not_of(alphabet) == none;
-  if (keel::base64::decode(bytes).has_value() != valid) return "base64::decode gives the wrong verdict";
+  if (keel::base64::decode(Exact(bytes), decoded) != valid) return "base64::decode gives the wrong verdict";
   const std::string wrong = relaying_base64(bytes);
   return wrong.empty() ? relaying_base64(text) : wrong;
 }

@@ -8,12 +8,13 @@
 namespace checks {
 namespace {
 
-using keel::ChannelKind, keel::concat, keel::cut, keel::Delivery, keel::Event, keel::Field, keel::Text;
+using keel::ChannelKind, keel::concat, keel::cut, keel::Delivery, keel::Event, keel::Field, keel::Span,
+    keel::Text;
 namespace json = keel::json;
 
 constexpr size_t none = std::string_view::npos;
 
-int32_t field(std::span<const int32_t> record, Field which) { return record[static_cast<size_t>(which)]; }
+int32_t field(std::span<const int32_t> record, auto which) { return record[static_cast<size_t>(which)]; }
 
 /// Removes and returns the characters that take so many UTF-16 units.
 std::string_view take_units(std::string_view& text, int32_t units) {
@@ -100,18 +101,24 @@ void TestHost::expect_json(std::string_view text) {
 void TestHost::events(std::span<const int32_t> records, std::string_view arena) {
   expect(keel::utf8::valid(arena), "the events' texts are not UTF-8");
   const auto all_units = static_cast<int32_t>(keel::utf8::utf16_length(arena));
-  int32_t units = 0;
+  int32_t reached = 0;
   while (!records.empty()) {
     const std::span<const int32_t> record = records.first(static_cast<size_t>(Field::count));
     records = records.subspan(record.size());
     Texts texts;
-    for (int32_t left = field(record, Field::texts); left > 0; --left, records = records.subspan(2)) {
-      texts[static_cast<Text>(records[0])] = take_units(arena, records[1] - units);
-      units = records[1];
+    for (int32_t left = field(record, Field::texts); left > 0; --left) {
+      const int32_t start = field(records, Span::start);
+      const int32_t end = field(records, Span::end);
+      expect(start >= 0 && start <= end && end <= all_units, "a text lies outside its arena");
+      std::string_view rest = arena;
+      take_units(rest, start);
+      texts[static_cast<Text>(field(records, Span::tag))] = take_units(rest, end - start);
+      reached = std::max(reached, end);
+      records = records.subspan(static_cast<size_t>(Span::count));
     }
     hear(record, texts);
   }
-  expect(units == all_units, "the events' texts do not add up to their arena");
+  expect(reached == all_units, "the events' texts do not fill their arena");
 }
 
 void TestHost::hear(std::span<const int32_t> record, Texts& texts) {
