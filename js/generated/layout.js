@@ -7,6 +7,7 @@ export const Question = { form: 0, url: 1, sampling: 2, roots: 3 };
 export const LogLevel = { debug: 0, info: 1, notice: 2, warning: 3, error: 4, critical: 5, alert: 6, emergency: 7 };
 export const Event = { call: 0, abort: 1, answer: 2, session: 3, head: 4, listen: 5, unlisten: 6, due: 7, audience: 8, bulletin: 9, warning: 10, idle: 11 };
 export const Field = { event: 0, channel: 1, handle: 2, entry: 3, task: 4, number: 5, texts: 6, count: 7 };
+export const Span = { tag: 0, start: 1, end: 2, count: 3 };
 export const Text = { params: 0, arguments: 1, paramsRest: 2, name: 3, refusal: 4, value: 5 };
 export const Form = { text: 0, json: 1, structured: 2, bytes: 3, unknown: 4, failure: 5 };
 export const Outcome = { done: 0, invalid: 1, tooLarge: 2, refused: 3 };
