@@ -2,7 +2,8 @@
 // the caller has put them in the inbox. Text comes back through `answer`.
 #include <emscripten/bind.h>
 
-#include <type_traits>
+#include <array>
+#include <utility>
 
 #include "engine.hpp"
 #include "js_host.hpp"
@@ -14,16 +15,17 @@ JsHost host;
 Engine engine(host);
 Buffer inbox;
 
-template <typename T>
-using Wire = std::conditional_t<std::is_same_v<T, double>, double, int>;
+using Numbers = std::array<double, 3>;
 
 template <typename T>
-T from_wire(Wire<T> value) {
-  if constexpr (std::is_same_v<T, Engine::Bytes>) {
+T from_number(double number) {
+  if constexpr (std::is_same_v<T, double>) {
+    return number;
+  } else if constexpr (std::is_same_v<T, Engine::Bytes>) {
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is the caller's.
-    return {inbox.view().data(), static_cast<size_t>(value)};
+    return {inbox.view().data(), from_number<size_t>(number)};
   } else {
-    return static_cast<T>(value);
+    return static_cast<T>(static_cast<uint32_t>(number));
   }
 }
 
@@ -32,21 +34,42 @@ struct Bound;
 
 template <typename Returned, typename... Arguments, Returned (Engine::*method)(Arguments...)>
 struct Bound<method> {
-  static int call(Wire<Arguments>... arguments) {
-    int result = 0;
+  template <size_t... index>
+  static int apply(const Numbers& numbers, std::index_sequence<index...>) {
     if constexpr (std::is_void_v<Returned>) {
-      (engine.*method)(from_wire<Arguments>(arguments)...);
+      (engine.*method)(from_number<Arguments>(numbers[index])...);
+      return 0;
     } else {
-      result = static_cast<int>((engine.*method)(from_wire<Arguments>(arguments)...));
+      return static_cast<int>((engine.*method)(from_number<Arguments>(numbers[index])...));
     }
-    engine.flush_events();
-    return result;
+  }
+
+  static int call(double a, double b, double c) {
+    return apply({a, b, c}, std::index_sequence_for<Arguments...>());
   }
 };
 
-template <auto method>
-void bind(const char* name) {
-  emscripten::function(name, &Bound<method>::call);
+template <auto... methods>
+constexpr std::array table_of{&Bound<methods>::call...};
+
+// The build gives JavaScript these names, in this order.
+constexpr auto operations =
+    table_of<&Engine::configure, &Engine::add, &Engine::remove, &Engine::count, &Engine::note_loss,
+             &Engine::open, &Engine::receive, &Engine::flush, &Engine::wind_down, &Engine::cut_short,
+             &Engine::close, &Engine::abort_dropped, &Engine::receive_head, &Engine::admit, &Engine::deny,
+             &Engine::hold_body, &Engine::hold_output, &Engine::keep_alive, &Engine::reply_value,
+             &Engine::reply, &Engine::fail, &Engine::progress, &Engine::wants_log, &Engine::log,
+             &Engine::asks_by_round_trip, &Engine::prepare_question, &Engine::ask, &Engine::check_answer,
+             &Engine::changed, &Engine::list_changed, &Engine::catch_up, &Engine::receive_bulletin,
+             &Engine::send_updated, &Engine::send_list_changed, &Engine::end_stream, &Engine::share_sessions,
+             &Engine::find_owner, &Engine::read_cursor, &Engine::write_cursor, &Engine::query_template>;
+
+// One binding serves all the engine's functions. embind sets up each binding when a server starts, and
+// JavaScript's compilers inline a call into the module only where it always has the same target.
+int invoke(int operation, double a, double b, double c) {
+  const int result = operations[static_cast<size_t>(operation)](a, b, c);
+  engine.flush_events();
+  return result;
 }
 
 int address(const char* bytes) { return static_cast<int>(reinterpret_cast<uintptr_t>(bytes)); }
@@ -66,46 +89,7 @@ EMSCRIPTEN_BINDINGS(keelmcp) {
   emscripten::function("reserve", &reserve);
   emscripten::function("answerAddress", &answer_address);
   emscripten::function("answerSize", &answer_size);
-  bind<&Engine::configure>("configure");
-  bind<&Engine::add>("add");
-  bind<&Engine::remove>("remove");
-  bind<&Engine::count>("count");
-  bind<&Engine::note_loss>("noteLoss");
-  bind<&Engine::open>("open");
-  bind<&Engine::receive>("receive");
-  bind<&Engine::flush>("flush");
-  bind<&Engine::wind_down>("windDown");
-  bind<&Engine::cut_short>("cutShort");
-  bind<&Engine::close>("close");
-  bind<&Engine::abort_dropped>("abortDropped");
-  bind<&Engine::receive_head>("receiveHead");
-  bind<&Engine::admit>("admit");
-  bind<&Engine::deny>("deny");
-  bind<&Engine::hold_body>("holdBody");
-  bind<&Engine::hold_output>("holdOutput");
-  bind<&Engine::keep_alive>("keepAlive");
-  bind<&Engine::reply_value>("replyValue");
-  bind<&Engine::reply>("reply");
-  bind<&Engine::fail>("fail");
-  bind<&Engine::progress>("progress");
-  bind<&Engine::wants_log>("wantsLog");
-  bind<&Engine::log>("log");
-  bind<&Engine::asks_by_round_trip>("asksByRoundTrip");
-  bind<&Engine::prepare_question>("prepareQuestion");
-  bind<&Engine::ask>("ask");
-  bind<&Engine::check_answer>("checkAnswer");
-  bind<&Engine::changed>("changed");
-  bind<&Engine::list_changed>("listChanged");
-  bind<&Engine::catch_up>("catchUp");
-  bind<&Engine::receive_bulletin>("receiveBulletin");
-  bind<&Engine::send_updated>("sendUpdated");
-  bind<&Engine::send_list_changed>("sendListChanged");
-  bind<&Engine::end_stream>("endStream");
-  bind<&Engine::share_sessions>("shareSessions");
-  bind<&Engine::find_owner>("findOwner");
-  bind<&Engine::read_cursor>("readCursor");
-  bind<&Engine::write_cursor>("writeCursor");
-  bind<&Engine::query_template>("queryTemplate");
+  emscripten::function("invoke", &invoke);
 }
 
 }  // namespace keel

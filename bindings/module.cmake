@@ -5,7 +5,7 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(flags -flto -msimd128 -fno-exceptions -fno-rtti)
 
 # What every request passes through. All else is compiled once, for size.
-set(hot_protocol calls channels dispatch events head http lines lists message methods mirrors parking replies
+set(hot_protocol calls channels dispatch envelope events head http lines lists message methods mirrors parking replies
     results session_id session_table shapes table tasks values writer)
 list(JOIN hot_protocol "|" hot_protocol)
 set(hot "codec/|uri/(address|expand|matcher|router|walk)|protocol/(${hot_protocol})[.]")

@@ -1,7 +1,7 @@
 // Builds the core and writes js/generated. With --check it only compares, and fails on any difference.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { glueModule, glueTypes, inlineModule, layoutModule } from "./derive.js";
+import { glueModule, glueTypes, inlineModule, layoutModule, operationsModule } from "./derive.js";
 import { writeGenerated } from "./generated.js";
 import { root, run, stop } from "./shell.js";
 import { sourcesHash } from "./sources.js";
@@ -17,12 +17,14 @@ const [fast, small] = ["fast", "small"].map((name) => ({
 }));
 if (fast.glue !== small.glue) stop("The two modules of bindings/module.cmake no longer share one glue.");
 
+const bindings = readFileSync(join(root, "bindings/bindings.cpp"), "utf8");
 writeGenerated({
   "small.wasm": small.wasm,
   "fast.wasm": fast.wasm,
   "inline.js": inlineModule(fast.wasm),
   "glue.js": glueModule(fast.glue),
-  "glue.d.ts": glueTypes(readFileSync(join(root, "bindings/bindings.cpp"), "utf8")),
+  "glue.d.ts": glueTypes(bindings),
+  "operations.js": operationsModule(bindings),
   "layout.js": layoutModule(readFileSync(join(root, "src/protocol/layout.hpp"), "utf8")),
   "sources.sha256": `${sourcesHash()}\n`,
 });

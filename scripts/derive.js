@@ -33,13 +33,24 @@ export function glueModule(glue) {
 }
 
 /**
+ * The names of the engine's functions, in the order of the table in bindings/bindings.cpp.
+ * @param {string} bindings
+ */
+export function operationsModule(bindings) {
+  const names = [...bindings.matchAll(/&Engine::(\w+)/g)].map(([, name]) => camelCase(name));
+  return `${NOTICE}export default /** @type {const} */ (${JSON.stringify(names)});\n`;
+}
+
+/**
  * The glue's types: each function that bindings/bindings.cpp names takes and returns numbers.
  * @param {string} bindings
  */
 export function glueTypes(bindings) {
-  const names = [...bindings.matchAll(/(?:function|bind<[^>]+>)\("(\w+)"/g)].map(([, name]) => `"${name}"`);
+  const names = [...bindings.matchAll(/function\("(\w+)"/g)].map(([, name]) => `"${name}"`);
   return `${NOTICE}export type Bindings = Record<${names.join(" | ")}, (...numbers: number[]) => number>;
-export default function createCore(module: { compiled: WebAssembly.Module; host: object }): unknown;
+export default function createCore(module: { compiled: WebAssembly.Module; host: object }): Bindings & {
+  HEAPU8: Uint8Array;
+};
 `;
 }
 

@@ -29,17 +29,20 @@ Channel* Engine::find_open(Id id) {
 }
 
 Outcome Engine::configure(Bytes options) {
-  Result<Settings> settings = read_settings(state_.host, options);
-  if (!settings) return answer_with(settings.problem());
-  state_.settings = std::move(*settings);
-  return answer_with(state_.settings.for_wrapper);
+  answer_ = read_settings(state_.host, options, state_.settings);
+  if (!answer_.empty()) return Outcome::invalid;
+  answer_ = describe_for_wrapper(state_.settings.limits);
+  return Outcome::done;
 }
 
 Id Engine::add(EntryKind kind, Bytes registration) {
-  Result<Entry> entry = read_registration(state_.host, kind, registration);
-  const Result<Id> id = entry ? state_.catalog.add(std::move(*entry)) : entry.problem();
-  answer_ = id ? describe_template(state_.catalog.find(*id)->pattern) : id.problem().message;
-  return *id;
+  const auto entry = std::make_shared<Entry>();
+  entry->kind = kind;
+  answer_ = read_registration(state_.host, registration, *entry);
+  if (answer_.empty()) answer_ = state_.catalog.add(entry);
+  if (!answer_.empty()) return 0;
+  answer_ = describe_template(entry->pattern);
+  return entry->id;
 }
 
 void Engine::remove(Id entry) { state_.catalog.remove(entry); }

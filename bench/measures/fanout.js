@@ -14,20 +14,31 @@ async function connect(url, era) {
   return client;
 }
 
-/** Gives a new subscriber's stream. @param {string} url @param {Era} era */
-async function subscribe(url, era) {
+/**
+ * @param {string} url
+ * @param {Era} era
+ * @param {() => void} onChange
+ */
+async function subscribe(url, era, onChange) {
   const client = await connect(url, era);
+  /** @param {import("node:http").IncomingMessage} stream */
+  const follow = (stream) =>
+    stream
+      .on("error", () => {}) // The server is killed in the end.
+      .on("data", (chunk) => chunk.includes("resources/updated") && chunk.includes(WATCHED) && onChange());
   if (era === "legacy") {
-    const stream = await client.open();
+    // Not awaited: the official SDK's stream has no head until its first message. One that fails never hears.
+    client.open().then(follow, () => {});
     resultOf(
       await client.exchange(message(era, 1, { method: "resources/subscribe", params: { uri: WATCHED } })),
     );
-    return stream;
+  } else {
+    const params = { notifications: { resourceSubscriptions: [WATCHED] } };
+    await once(
+      follow(await client.open(message(era, 1, { method: "subscriptions/listen", params }))),
+      "data",
+    );
   }
-  const params = { notifications: { resourceSubscriptions: [WATCHED] } };
-  const stream = await client.open(message(era, 1, { method: "subscriptions/listen", params }));
-  await once(stream, "data");
-  return stream;
 }
 
 /**
@@ -48,12 +59,7 @@ export const fanout = {
     const join = async () => {
       while (joined < count) {
         const index = joined++;
-        const stream = await subscribe(url, era);
-        stream.on("error", () => {}); // The server is killed in the end.
-        stream.on(
-          "data",
-          (chunk) => chunk.includes("resources/updated") && chunk.includes(WATCHED) && hear(index),
-        );
+        await subscribe(url, era, () => hear(index));
       }
     };
     await server.within(Promise.all(times(16, join)), 60);

@@ -1,11 +1,11 @@
 // One instance of the C++ core. This folder is the only code that touches its memory.
 import createCore from "../generated/glue.js";
 import { Delivery } from "../generated/layout.js";
+import operations from "../generated/operations.js";
 import { readEvents } from "./events.js";
 import { Memory } from "./memory.js";
 import { Slots } from "./slots.js";
 
-/** @import { Bindings } from "../generated/glue.js" */
 /** @import { CoreEvent } from "./events.js" */
 /** @import { Payload } from "./memory.js" */
 
@@ -53,20 +53,18 @@ export class Core {
    * @param {Owner} owner
    */
   constructor(compiled, owner) {
-    const module = { compiled, host: this.#host() };
-    createCore(module);
-    const bindings = /** @type {Bindings & { HEAPU8: Uint8Array }} */ (/** @type {unknown} */ (module));
     this.#owner = owner;
-    this.#bindings = bindings;
+    this.#bindings = createCore({ compiled, host: this.#host() });
+    this.#memory = new Memory(this.#bindings, (size) => this.#reserve(size));
     /** The functions of src/engine.hpp. An argument of bytes is the size that `put` returned. */
-    this.engine = /** @type {Bindings} */ (
+    this.engine = /** @type {Record<(typeof operations)[number], (...numbers: number[]) => number>} */ (
       Object.fromEntries(
-        Object.entries(bindings).flatMap(([name, binding]) =>
-          typeof binding === "function" ? [[name, this.#guard(binding)]] : [],
-        ),
+        operations.map((name, operation) => [
+          name,
+          (a = 0, b = 0, c = 0) => this.#invoke(operation, a, b, c),
+        ]),
       )
     );
-    this.#memory = new Memory(bindings, this.engine.reserve);
   }
 
   get memoryBytes() {
@@ -92,21 +90,29 @@ export class Core {
     return this.#memory.text(this.#bindings.answerAddress(), this.#bindings.answerSize());
   }
 
-  /** @param {(...numbers: number[]) => number} binding */
-  #guard(binding) {
-    return (a = 0, b = 0, c = 0) => {
-      if (this.dead) return 0;
-      let result = 0;
-      try {
-        result = binding(a, b, c);
-      } catch (cause) {
-        this.#trap(cause);
-      }
-      this.payloads = NO_PAYLOADS;
-      this.cause = undefined;
-      if (this.#next < this.#queue.length) this.#drain();
-      return result;
-    };
+  /** @type {(operation: number, a: number, b: number, c: number) => number} */
+  #invoke(operation, a, b, c) {
+    if (this.dead) return 0;
+    let result = 0;
+    try {
+      result = this.#bindings.invoke(operation, a, b, c);
+    } catch (cause) {
+      this.#trap(cause);
+    }
+    this.payloads = NO_PAYLOADS;
+    this.cause = undefined;
+    if (this.#next < this.#queue.length) this.#drain();
+    return result;
+  }
+
+  /** @param {number} size */
+  #reserve(size) {
+    try {
+      return this.dead ? 0 : this.#bindings.reserve(size);
+    } catch (cause) {
+      this.#trap(cause);
+      return 0;
+    }
   }
 
   /** @param {unknown} cause */

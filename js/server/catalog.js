@@ -8,6 +8,8 @@ import { toParams } from "./templates.js";
 export class Catalog {
   /** In order of registration. @type {Map<number, Entry>} */
   #entries = new Map();
+  /** By URI or template. @type {Map<string, Entry>} */
+  #resources = new Map();
   /** Selections, until the entries change. @type {Map<number | string, Entry[]>} */
   #selections = new Map();
   /** How many resources have access rules. */
@@ -16,6 +18,11 @@ export class Catalog {
   /** @param {number} id */
   find(id) {
     return this.#entries.get(id);
+  }
+
+  /** @param {string} key A URI or a template, as it was registered. */
+  resource(key) {
+    return this.#resources.get(key);
   }
 
   /** @param {number} kind */
@@ -53,7 +60,7 @@ export class Catalog {
     if (entry.kind === EntryKind.resource)
       ({ fixed: entry.fixed, variables: entry.variables } = JSON.parse(core.answer()));
     this.#entries.set(entry.id, entry);
-    this.#count(entry, 1);
+    this.#index(entry, 1);
   }
 
   /**
@@ -63,7 +70,7 @@ export class Catalog {
   remove(core, entry) {
     core.engine.remove(entry.id);
     this.#entries.delete(entry.id);
-    this.#count(entry, -1);
+    this.#index(entry, -1);
     entry.id = 0;
   }
 
@@ -99,8 +106,11 @@ export class Catalog {
    * @param {Entry} entry
    * @param {1 | -1} change
    */
-  #count(entry, change) {
+  #index(entry, change) {
     this.#selections.clear();
-    if (entry.kind === EntryKind.resource && entry.guarded) this.guardedResources += change;
+    if (entry.kind !== EntryKind.resource) return;
+    if (entry.guarded) this.guardedResources += change;
+    if (change > 0) this.#resources.set(entry.key, entry);
+    else this.#resources.delete(entry.key);
   }
 }

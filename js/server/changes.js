@@ -1,5 +1,5 @@
 // Changes on their way to listeners, here and on other instances.
-import { EntryKind, Outcome } from "../generated/layout.js";
+import { Outcome } from "../generated/layout.js";
 import { checkOptions } from "./options.js";
 
 import { pickValues } from "./templates.js";
@@ -59,7 +59,7 @@ export class Changes {
     if (server.closed) return;
     const { core } = server;
     if (listed !== undefined) {
-      const entry = server.catalog.ofKind(EntryKind.resource).find(({ key }) => key === listed);
+      const entry = server.catalog.resource(listed);
       if (entry && to) this.#announceList(entry, to);
       else if (entry) this.listChanged(entry);
       return;

@@ -32,10 +32,13 @@ export class Cluster {
     const subscribe = () =>
       bus.subscribe(
         (message) => attempt(() => this.#hear(message), this.#report),
-        () => attempt(() => this.#afterGap(), this.#report),
+        // Messages may have been lost in both directions.
+        () => attempt(() => this.#catchUp({ gap: true }), this.#report),
       );
     this.#unsubscribe = attempt(subscribe, this.#report);
-    Promise.resolve(this.#unsubscribe).then(() => attempt(() => this.#join(), this.#report));
+    // An isolate may be loading its module, where it can do no I/O.
+    const join = () => this.#catchUp(server.environment.isolated ? undefined : { joined: true });
+    Promise.resolve(this.#unsubscribe).then(() => attempt(join, this.#report));
   }
 
   /** @param {unknown} error */
@@ -74,19 +77,14 @@ export class Cluster {
     if (!news.gap) this.#publish({ gap: true });
   }
 
-  /** What happened elsewhere until now was not heard here. */
-  #join() {
+  /**
+   * What happened elsewhere until now was not heard here, so everything counts as changed.
+   * @param {News} [news] For the other instances.
+   */
+  #catchUp(news) {
     if (this.#server.closed) return;
     this.#server.core.engine.catchUp();
-    // An isolate may be loading its module, where it can do no I/O.
-    if (!this.#server.environment.isolated) this.#publish({ joined: true });
-  }
-
-  /** Messages may have been lost in both directions, so every instance treats everything as changed. */
-  #afterGap() {
-    if (this.#server.closed) return;
-    this.#server.core.engine.catchUp();
-    this.#publish({ gap: true });
+    if (news) this.#publish(news);
   }
 
   /** @param {string} message */
@@ -106,7 +104,7 @@ export class Cluster {
     } else if (news.joined) {
       server.core.engine.shareSessions();
     } else if (news.gap) {
-      server.core.engine.catchUp();
+      this.#catchUp();
     }
   }
 }

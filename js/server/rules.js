@@ -177,18 +177,3 @@ export const canRead = (call, uri) => passesOwner(call, uri, false);
 
 /** @type {(call: Call, uri: string) => Awaitable<boolean>} */
 export const mayList = (call, uri) => passesOwner(call, uri, true);
-
-/**
- * The items that pass a test, which is asked of all at once.
- * @template T
- * @param {readonly T[]} items
- * @param {(item: T) => Awaitable<boolean>} test
- * @returns {Awaitable<T[]>}
- */
-export function keep(items, test) {
-  const verdicts = items.map(test);
-  const settled = verdicts.every((verdict) => typeof verdict === "boolean")
-    ? verdicts
-    : Promise.all(verdicts);
-  return andThen(settled, (passed) => items.filter((_, at) => passed[at]));
-}

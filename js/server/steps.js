@@ -40,6 +40,21 @@ export function attempt(step, recover) {
 }
 
 /**
+ * The items that pass a test, which is asked of all at once.
+ * @template T
+ * @param {readonly T[]} items
+ * @param {(item: T) => Awaitable<boolean>} test
+ * @returns {Awaitable<T[]>}
+ */
+export function keep(items, test) {
+  const verdicts = items.map(test);
+  const settled = verdicts.every((verdict) => typeof verdict === "boolean")
+    ? verdicts
+    : Promise.all(verdicts);
+  return andThen(settled, (passed) => items.filter((_, at) => passed[at]));
+}
+
+/**
  * Waits for `work`, but no longer than `ms`.
  * @param {Promise<unknown>} work
  * @param {number} ms

@@ -15,6 +15,8 @@ import { Channel } from "../server/channel.js";
  * @property {boolean} [closing]
  */
 
+/** Output up to this size goes to the server as a string, which costs it less than a buffer of its own. */
+export const STRING_BYTES = 16 * 1024;
 const KEEP_ALIVE_MS = 15_000;
 const NO_BODY = new Uint8Array();
 
@@ -59,20 +61,12 @@ export class Exchange extends Channel {
     this.endpoint = endpoint;
   }
 
-  /**
-   * @param {string} method
-   * @param {string} target
-   * @param {string} headers Names, in lower case, and values, each ended by a newline.
-   */
-  begin(method, target, headers) {
+  /** @param {unknown[]} head The method, the target, the endpoint's path, and each header's lower-case name and value. */
+  begin(head) {
     const { core, id, endpoint } = this;
     if (core.dead) return this.onTrap();
     if (this.server.closing || endpoint.closing) core.engine.windDown(id);
-    const step = core.engine.receiveHead(
-      id,
-      endpoint.loopback ? 1 : 0,
-      core.put(`${method}\n${target}\n${endpoint.path}\n${headers}`),
-    );
+    const step = core.engine.receiveHead(id, endpoint.loopback ? 1 : 0, core.put(head.join("\n")));
     if (step === Step.body) this.readBody();
     else if (step === Step.verify) this.#verify(core.answer());
   }

@@ -1,31 +1,34 @@
 // Streamable HTTP as `Request` to `Response`.
 import { decode } from "../bridge/memory.js";
 import { Bell } from "../server/steps.js";
-import { Exchange, withoutCore } from "./exchange.js";
+import { Exchange, STRING_BYTES, withoutCore } from "./exchange.js";
 
 /** @import { Server } from "../server/server.js" */
 /** @import { Endpoint } from "./exchange.js" */
 
 /** @typedef {{ waitUntil?(promise: unknown): void }} Lifetime The third argument of `fetch` on workerd. */
 
-/** A body or a reply up to this size is handled in one piece. */
+/** A body up to this size is read in one piece, and a stream gives about so much at a time. */
 const SMALL_BYTES = 64 * 1024;
-/** Up to about what a socket itself would buffer, a reply is handed over whole. That is quicker than a stream. */
+/** Up to about what a socket itself would buffer, a reply is handed over at once, and not watched any further. */
 const WHOLE_REPLY_BYTES = 2 * 1024 * 1024;
 const JSON_HEADERS = { "content-type": "application/json" };
 const encoder = new TextEncoder();
 
-/** @param {(string | Uint8Array)[]} pieces */
-function joined(pieces) {
-  const chunks = pieces.map((piece) => (typeof piece === "string" ? encoder.encode(piece) : piece));
-  const whole = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    whole.set(chunk, at);
-    at += chunk.length;
-  }
-  return whole;
-}
+/** @param {string | Uint8Array} piece */
+const toBytes = (piece) => (typeof piece === "string" ? encoder.encode(piece) : piece);
+
+/**
+ * Joining the pieces would copy them, and a `Response` would copy the result again.
+ * @param {(string | Uint8Array)[]} pieces
+ */
+const streamOf = (pieces) =>
+  new ReadableStream({
+    start(controller) {
+      for (const piece of pieces) controller.enqueue(toBytes(piece));
+      controller.close();
+    },
+  });
 
 /** A small body, asked for at once. It has usually come by the time that it is needed, and then needs no timer. */
 class WholeBody {
@@ -34,12 +37,11 @@ class WholeBody {
 
   /** @param {Request} request */
   constructor(request) {
-    this.coming = request.arrayBuffer().then((buffer) => {
-      this.bytes = new Uint8Array(buffer);
-      return this.bytes;
-    });
-    // The request may be refused before anything waits for its body.
-    this.coming.catch(() => {});
+    this.coming = request.arrayBuffer().then(
+      (buffer) => (this.bytes = new Uint8Array(buffer)),
+      // No rejection, as the request may be refused before anything waits for its body.
+      () => undefined,
+    );
   }
 }
 
@@ -85,16 +87,37 @@ class FetchExchange extends Exchange {
     const whole = this.#whole;
     if (!whole && request.bodyUsed) return this.failForUsedBody("Pass server.fetch a clone() of the request");
     if (!whole?.bytes) this.limitBodyTime();
-    try {
-      const complete = whole ? this.addBody(whole.bytes ?? (await whole.coming)) : await this.#readPieces();
-      if (!complete) return;
-    } catch {
-      return this.close();
-    }
+    const complete = whole ? this.#takeWhole(whole.bytes ?? (await whole.coming)) : await this.#readPieces();
+    if (!complete) return;
     this.endBody();
     // A request's signal is costly to make, so a handler that does not really wait gets to reply first.
     await undefined;
+    if (!this.closed) await this.server.environment.afterReading?.();
     this.#watchClient();
+  }
+
+  /**
+   * This and the next return false if the body has been refused, or could not be read.
+   * @param {Uint8Array | undefined} bytes
+   */
+  #takeWhole(bytes) {
+    if (!bytes) this.close();
+    return bytes !== undefined && this.addBody(bytes);
+  }
+
+  async #readPieces() {
+    try {
+      const reader = /** @type {ReadableStream<Uint8Array>} */ (this.#request.body).getReader();
+      for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
+        if (this.addBody(piece.value)) continue;
+        reader.releaseLock();
+        return false;
+      }
+      return true;
+    } catch {
+      this.close();
+      return false;
+    }
   }
 
   #watchClient() {
@@ -111,19 +134,9 @@ class FetchExchange extends Exchange {
     if (!this.responding) this.#lifetime?.waitUntil?.(this.#responded);
   }
 
-  async #readPieces() {
-    const reader = /** @type {ReadableStream<Uint8Array>} */ (this.#request.body).getReader();
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-      if (this.addBody(piece.value)) continue;
-      reader.releaseLock();
-      return false;
-    }
-    return true;
-  }
-
   /** @param {Uint8Array} view */
   own(view) {
-    return view.length <= 16 * 1024 ? decode(view) : view.slice();
+    return view.length <= STRING_BYTES ? decode(view) : view.slice();
   }
 
   /**
@@ -163,7 +176,7 @@ class FetchExchange extends Exchange {
     const init = { status: this.status, headers: this.responseHeaders ?? JSON_HEADERS };
     if (this.#complete && (this.#queue.length <= 1 || this.#backlog <= WHOLE_REPLY_BYTES)) {
       this.close();
-      return new Response(this.#queue.length > 1 ? joined(this.#queue) : this.#queue[0], init);
+      return new Response(this.#queue.length > 1 ? streamOf(this.#queue) : this.#queue[0], init);
     }
     if (this.#complete) this.limitReadingTime();
     else this.keepAlive();
@@ -182,7 +195,7 @@ class FetchExchange extends Exchange {
             return controller.error(new Error("The response was not read within limits.bodyMs"));
           for (let size = 0; size < SMALL_BYTES && this.#queue.length > 0; ) {
             const piece = /** @type {string | Uint8Array} */ (this.#queue.shift());
-            controller.enqueue(typeof piece === "string" ? encoder.encode(piece) : piece);
+            controller.enqueue(toBytes(piece));
             size += piece.length;
             this.#backlog -= piece.length;
           }
@@ -213,15 +226,16 @@ class FetchExchange extends Exchange {
  * @returns {Promise<Response>}
  */
 export async function handleFetch(server, endpoint, request, env, lifetime) {
-  let headers = "";
+  const { method } = request;
+  const head = [method, request.url, endpoint.path];
   let length = Infinity;
   request.headers.forEach((value, name) => {
-    headers += `${name}\n${value}\n`;
+    head.push(name, value);
     if (name === "content-length") length = Number(value);
   });
   // Firefox has no `body`.
   const whole =
-    request.method === "POST" && !request.bodyUsed && (length <= SMALL_BYTES || !request.body)
+    method === "POST" && !request.bodyUsed && (length <= SMALL_BYTES || !request.body)
       ? new WholeBody(request)
       : undefined;
   const turn = server.environment.afterReading?.();
@@ -231,6 +245,6 @@ export async function handleFetch(server, endpoint, request, env, lifetime) {
   if (outage) return new Response(withoutCore(outage), { status: 503, headers: JSON_HEADERS });
   const exchange = new FetchExchange(server, endpoint, request, whole, lifetime);
   exchange.env = env;
-  exchange.begin(request.method, request.url, headers);
+  exchange.begin(head);
   return await exchange.response();
 }

@@ -1,7 +1,7 @@
 // Streamable HTTP straight on node:http, with no `Request` in between.
 import { SMALL_OUTPUT } from "../generated/layout.js";
 import { borrowCopy, giveBack } from "./blocks.js";
-import { Exchange, withoutCore } from "./exchange.js";
+import { Exchange, STRING_BYTES, withoutCore } from "./exchange.js";
 import { countQueued, whileQueued } from "./pipelining.js";
 import { afterReading } from "./turns.js";
 
@@ -11,7 +11,6 @@ import { afterReading } from "./turns.js";
 
 /** How long a refused client may go on sending. Closing at once would make it lose the refusal. */
 const LINGER_MS = 2000;
-const STRING_BYTES = 16 * 1024;
 
 /** @param {Buffer | string} piece A string, if a framework has set an encoding. */
 const toBytes = (piece) => (typeof piece === "string" ? Buffer.from(piece) : piece);
@@ -172,13 +171,11 @@ function begin(server, endpoint, request, response, parsedBody) {
     response.writeHead(503, { "content-type": "application/json" }).end(withoutCore(outage));
     return;
   }
-  let headers = "";
-  for (const name in request.headers) headers += `${name}\n${request.headers[name]}\n`;
-  new NodeExchange(server, endpoint, request, response, parsedBody).begin(
-    request.method ?? "",
-    request.url ?? "",
-    headers,
-  );
+  const { headers } = request;
+  /** @type {unknown[]} */
+  const head = [request.method, request.url, endpoint.path];
+  for (const name in headers) head.push(name, headers[name]);
+  new NodeExchange(server, endpoint, request, response, parsedBody).begin(head);
 }
 
 /** @param {string | undefined} address */

@@ -2,23 +2,22 @@
 
 namespace keel {
 
-Result<Id> Catalog::add(Entry entry) {
-  const bool resource = entry.kind == EntryKind::resource;
-  if (!resource && find(entry.kind, entry.name) != 0) {
-    return Problem{"that name is registered already. Pick another, or remove() the first"};
-  }
+std::string Catalog::add(const std::shared_ptr<Entry>& entry) {
+  const bool resource = entry->kind == EntryKind::resource;
+  if (!resource && find(entry->kind, entry->name) != 0)
+    return "that name is registered already. Pick another, or remove() the first";
   Slot& slot = slots_.add();
-  entry.id = slot.id;
-  slot.entry = std::make_shared<Entry>(std::move(entry));
   if (resource) {
-    const Result<Id> routed = router_.add(slot.id, slot.entry->pattern, slot.entry->allow_dot_segments);
+    const Result<Id> routed = router_.add(slot.id, entry->pattern, entry->allow_dot_segments);
     if (!routed) {
       slots_.remove(slot.id);
-      return routed.problem();
+      return routed.problem().message;
     }
     ++routes_version_;
   }
-  return names(slot.entry->kind)[slot.entry->name] = slot.id;
+  slot.entry = entry;
+  names(entry->kind)[entry->name] = entry->id = slot.id;
+  return {};
 }
 
 void Catalog::remove(Id id) {

@@ -50,7 +50,8 @@ struct Entry {
 
 class Catalog {
  public:
-  Result<Id> add(Entry entry);
+  /// Gives the entry its id. Returns why it is refused, or nothing.
+  std::string add(const std::shared_ptr<Entry>& entry);
   void remove(Id id);
 
   /// Shared, because a call outlives the removal of its entry.

@@ -111,26 +111,23 @@ bool are_scopes(const Document& scopes) {
 
 }  // namespace
 
-Result<Entry> read_registration(Host& host, EntryKind kind, std::string_view registration) {
+std::string read_registration(Host& host, std::string_view registration, Entry& entry) {
   const Result<Document> given = read_document(registration);
-  if (!given) return given.problem();
-  Entry entry;
-  entry.kind = kind;
+  if (!given) return given.problem().message;
+  const EntryKind kind = entry.kind;
   entry.asks = !field(*given, "asks").is_null();
   entry.name = characters(field(*given, "key"));
   Document descriptor = field(*given, "descriptor");
   if (entry.name.empty() || !descriptor.is_object())
-    return Problem{"the first argument must be a string that is not empty"};
+    return "the first argument must be a string that is not empty";
   if (!are_scopes(field(*given, "scopes")))
-    return Problem{"scopes must be an array of scopes, each without spaces or quotes"};
+    return "scopes must be an array of scopes, each without spaces or quotes";
   if (kind != EntryKind::resource) set(descriptor, "name", string_value(entry.name));
 
   const auto read = kind == EntryKind::resource ? read_resource
                     : kind == EntryKind::tool   ? read_tool
                                                 : read_prompt;
-  std::string problem = read(host, *given, descriptor, entry);
-  if (!problem.empty()) return Problem{std::move(problem)};
-  return entry;
+  return read(host, *given, descriptor, entry);
 }
 
 }  // namespace keel

@@ -169,14 +169,6 @@ std::string introduce(Host& host, const Document& options, Settings& settings) {
   return {};
 }
 
-std::string describe_for_wrapper(const Limits& limits) {
-  std::string json = concat(R"({"versions":)", supported_versions(), R"(,"stdioReplyBytes":)",
-                            number(limits.stdio_reply_bytes));
-  for (const LimitRule& rule : limit_rules)
-    json += concat(",\"", rule.name, "\":", number(limits.*rule.field));
-  return json + "}";
-}
-
 }  // namespace
 
 std::string supported_versions() {
@@ -184,6 +176,14 @@ std::string supported_versions() {
   for (const std::string_view name : revision_names)
     names.insert(0, concat("\"", name, names.empty() ? "\"" : "\","));
   return concat("[", names, "]");
+}
+
+std::string describe_for_wrapper(const Limits& limits) {
+  std::string json = concat(R"({"versions":)", supported_versions(), R"(,"stdioReplyBytes":)",
+                            number(limits.stdio_reply_bytes));
+  for (const LimitRule& rule : limit_rules)
+    json += concat(",\"", rule.name, "\":", number(limits.*rule.field));
+  return json + "}";
 }
 
 std::string result_fields(std::string_view server_info) {
@@ -195,18 +195,16 @@ bool is_scope(std::string_view scope) {
          std::ranges::all_of(scope, [](char c) { return c > ' ' && c < 0x7F && c != '"' && c != '\\'; });
 }
 
-Result<Settings> read_settings(Host& host, std::string_view options) {
+std::string read_settings(Host& host, std::string_view options, Settings& settings) {
   const Result<Document> given = read_document(options);
-  if (!given) return given.problem();
-  Settings settings;
+  if (!given) return given.problem().message;
   settings.has_bus = !field(*given, "bus").is_null();
   std::string problem = read_limits(field(*given, "limits"), settings.limits);
   if (problem.empty()) problem = read_guards(*given, settings);
   if (problem.empty()) problem = read_auth(field(*given, "auth"), settings);
   if (problem.empty()) problem = introduce(host, *given, settings);
-  if (!problem.empty()) return Problem{problem};
-  settings.for_wrapper = describe_for_wrapper(settings.limits);
-  return settings;
+
+  return problem;
 }
 
 }  // namespace keel

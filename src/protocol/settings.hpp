@@ -53,11 +53,13 @@ struct Settings {
   std::string server_info;
   /// See the function of this name.
   std::string result_fields;
-  /// JSON: the limits that the wrapper enforces, and the revisions' names.
-  std::string for_wrapper;
 };
 
-Result<Settings> read_settings(Host& host, std::string_view options);
+/// Fills new `settings`. Returns what is wrong with the options, or nothing.
+std::string read_settings(Host& host, std::string_view options, Settings& settings);
+
+/// JSON: the limits that the wrapper enforces, and the revisions' names.
+std::string describe_for_wrapper(const Limits& limits);
 
 /// The revisions' names as a JSON array, newest first.
 std::string supported_versions();

@@ -67,6 +67,22 @@ const fixture = await dryRun("../fixture/edge.js");
 test("workerd behaves, with no compatibility flags", async (t) => {
   const workerd = await startWorkerd(t, fixture, "edge.js", settings);
   await checkEdge(t, workerd.url);
+  await t.test("a watch goes on when the stream that it ran in has left", async (t) => {
+    const [first, second] = [
+      await sessionFor(t, overHttp(workerd.url)),
+      await sessionFor(t, overHttp(workerd.url)),
+    ];
+    let ticks = 0;
+    second.client.setNotificationHandler("notifications/resources/updated", () => ticks++);
+    const host = await first.client.listen({ resourceSubscriptions: ["clock://first"] });
+    await second.client.listen({ resourceSubscriptions: ["clock://second"] });
+    assert.ok(await settled(() => ticks > 0));
+    await host.close();
+    const listeners = async () => (await json(second.client, "stats")).listeners;
+    assert.equal(await settled(listeners, (count) => count === 1), 1);
+    ticks = 0;
+    assert.ok(await settled(() => ticks > 5));
+  });
   await t.test("the runtime has complained of nothing", () => assert.equal(workerd.stderr, ""));
 });
 

@@ -155,13 +155,15 @@ export class Interview {
     const call = this.#call;
     const count = this.#unsent.length;
     const batch = this.#unsent;
+    // A question that came meanwhile has started a fuller round of its own.
+    const replaced = () => batch !== this.#unsent || batch.length > count || call.interview !== this;
     try {
       // A round trip is costly, so it waits a turn for questions that are only a few promises behind. Where
       // there is no such turn, signing takes one.
       if (this.#roundTrip) await call.server.environment.afterReading?.();
+      if (replaced()) return;
       const state = this.#roundTrip ? await sealState(call, this.#asked) : "";
-      // A question that came meanwhile has started a fuller round of its own.
-      if (batch !== this.#unsent || batch.length > count || call.interview !== this) return;
+      if (replaced()) return;
       this.#unsent = [];
       for (const open of batch) this.#sent.set(open.key, open);
       const size = call.core.put(

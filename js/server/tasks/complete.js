@@ -1,8 +1,8 @@
 // completion/complete
 import { EntryKind, MAX_COMPLETIONS } from "../../generated/layout.js";
-import { gate, keep, mayList, passesFilter } from "../rules.js";
+import { gate, mayList, passesFilter } from "../rules.js";
 import { dereferenced } from "../schemas.js";
-import { andThen } from "../steps.js";
+import { andThen, keep } from "../steps.js";
 import { unknown } from "./invoke.js";
 
 /** @import { Call } from "../call.js" */

@@ -4,8 +4,8 @@ import { INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../generated/layou
 import { ReplyTooLarge } from "../call.js";
 import { withIsoTime } from "../content.js";
 import { McpError } from "../errors.js";
-import { canRead, gate, keep, mayList, sees } from "../rules.js";
-import { andThen } from "../steps.js";
+import { canRead, gate, mayList, sees } from "../rules.js";
+import { andThen, keep } from "../steps.js";
 import { pickValues } from "../templates.js";
 
 /** @import { Call } from "../call.js" */
