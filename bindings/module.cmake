@@ -15,7 +15,7 @@ list(FILTER hot_sources INCLUDE REGEX "/src/(${hot})[^/]*$")
 list(REMOVE_ITEM cold_sources ${hot_sources})
 
 include_directories(src)
-add_compile_options(${flags} -fno-c++-static-destructors)
+add_compile_options(${flags} -fno-c++-static-destructors -fwhole-program-vtables -fvisibility=hidden)
 add_compile_definitions(EMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
 # A view is passed as two numbers, where the usual ABI copies it to the stack. The modules are smaller and
 # faster for it, and need no further WASM feature: results still come back through memory.

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { McpError } from "keelmcp";
 import { assertValid, LEGACY, MODERN } from "./support/schema.js";
 import { eventually, testServer } from "./support/server.js";
+import { headersOf, modern } from "./support/socket.js";
 import { overHttp, urlOf } from "./support/wire.js";
 import { addWorkshop } from "./support/workshop.js";
 
@@ -164,4 +165,21 @@ test("a quiet stream sends its first byte at once, and comments after that", asy
   keepAlive();
   assert.match((await reader.read()).value, /^:.*\n\n$/);
   await reader.cancel();
+});
+
+test("fetch looks at a request's signal only for a handler that really waits", async (t) => {
+  const server = testServer(t);
+  server.use(async (_, next) => await next());
+  server.tool("quick", { run: async () => await "done" });
+  server.tool("slow", { run: () => new Promise((resolve) => setTimeout(resolve, 50, "done")) });
+  const looks = [];
+  for (const name of ["quick", "slow"]) {
+    const message = modern("tools/call", { name });
+    const init = { method: "POST", headers: headersOf(message), body: JSON.stringify(message) };
+    const request = new Request("http://localhost/mcp", init);
+    const signal = t.mock.getter(request, "signal");
+    assert.match(await (await server.fetch(request)).text(), /"done"/);
+    looks.push(signal.mock.callCount());
+  }
+  assert.deepEqual(looks, [0, 1]);
 });

@@ -45,8 +45,8 @@ export class Core {
    * @type {(CoreEvent | (() => void) | undefined)[]} */
   #queue = [];
   #next = 0;
-  /** The pieces of the message being written. @type {unknown[]} */
-  #pieces = [];
+  /** What has left of the large message being written. @type {unknown[]} */
+  #parts = [];
 
   /**
    * @param {WebAssembly.Module} compiled
@@ -168,10 +168,9 @@ export class Core {
     const outlet = this.outlets.get(channel);
     if (!outlet) return;
     if (delivery === Delivery.waiting) return outlet.flushSoon();
-    const pieces = this.#pieces;
-    if (size > 0) pieces.push(outlet.own(this.#memory.view(address, size)));
-    if (delivery === Delivery.part) return;
-    this.#pieces = [];
+    let pieces = size > 0 ? [outlet.own(this.#memory.view(address, size))] : [];
+    if (delivery === Delivery.part) return void this.#parts.push(...pieces);
+    if (this.#parts.length > 0) pieces = this.#parts.splice(0).concat(pieces);
     if (delivery !== Delivery.discard)
       this.#queue.push(() => outlet.deliver(pieces, delivery === Delivery.last));
   }

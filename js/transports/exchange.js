@@ -61,12 +61,20 @@ export class Exchange extends Channel {
     this.endpoint = endpoint;
   }
 
-  /** @param {unknown[]} head The method, the target, the endpoint's path, and each header's lower-case name and value. */
-  begin(head) {
+  /**
+   * @param {string | undefined} method
+   * @param {string | undefined} target
+   * @param {unknown[]} headers A name, its value, the next name, and so on.
+   */
+  begin(method, target, headers) {
     const { core, id, endpoint } = this;
     if (core.dead) return this.onTrap();
     if (this.server.closing || endpoint.closing) core.engine.windDown(id);
-    const step = core.engine.receiveHead(id, endpoint.loopback ? 1 : 0, core.put(head.join("\n")));
+    const step = core.engine.receiveHead(
+      id,
+      endpoint.loopback ? 1 : 0,
+      core.put(`${method}\n${target}\n${endpoint.path}\n${headers.join("\n")}`),
+    );
     if (step === Step.body) this.readBody();
     else if (step === Step.verify) this.#verify(core.answer());
   }

@@ -227,10 +227,11 @@ class FetchExchange extends Exchange {
  */
 export async function handleFetch(server, endpoint, request, env, lifetime) {
   const { method } = request;
-  const head = [method, request.url, endpoint.path];
+  /** @type {string[]} */
+  const headers = [];
   let length = Infinity;
   request.headers.forEach((value, name) => {
-    head.push(name, value);
+    headers.push(name, value);
     if (name === "content-length") length = Number(value);
   });
   // Firefox has no `body`.
@@ -245,6 +246,6 @@ export async function handleFetch(server, endpoint, request, env, lifetime) {
   if (outage) return new Response(withoutCore(outage), { status: 503, headers: JSON_HEADERS });
   const exchange = new FetchExchange(server, endpoint, request, whole, lifetime);
   exchange.env = env;
-  exchange.begin(head);
+  exchange.begin(method, request.url, headers);
   return await exchange.response();
 }

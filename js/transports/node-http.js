@@ -171,11 +171,13 @@ function begin(server, endpoint, request, response, parsedBody) {
     response.writeHead(503, { "content-type": "application/json" }).end(withoutCore(outage));
     return;
   }
-  const { headers } = request;
-  /** @type {unknown[]} */
-  const head = [request.method, request.url, endpoint.path];
-  for (const name in headers) head.push(name, headers[name]);
-  new NodeExchange(server, endpoint, request, response, parsedBody).begin(head);
+  // Node's object of headers is slow to make and to walk, but it is the one that a framework's middleware changes.
+  const headers = endpoint.direct ? request.rawHeaders : Object.entries(request.headers).flat();
+  new NodeExchange(server, endpoint, request, response, parsedBody).begin(
+    request.method,
+    request.url,
+    headers,
+  );
 }
 
 /** @param {string | undefined} address */

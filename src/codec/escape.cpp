@@ -195,15 +195,16 @@ size_t relay(std::string_view text, bool last, Buffer& buffer) {
   const char* const end = at + text.size();
   char* out = buffer.room(text.size() * 3 + simd::width);
   const Separators separators;
+  const Vector backslash = simd::pinned_byte('\\');
   while (at < end) {
-    if (end - at >= lookahead) {
+    for (; end - at >= lookahead; at += simd::width, out += simd::width) {
       const Vector bytes = simd::load(at);
-      const uint32_t stops = simd::mask(either(equal(bytes, '\\'), separators(at)));
       simd::store(out, bytes);
-      const int plain = std::countr_zero(stops | 1U << simd::width);
-      at += plain;
-      out += plain;
-      if (stops == 0) continue;
+      if (const uint32_t stops = simd::mask(either(wasm_i8x16_eq(bytes, backslash), separators(at)))) {
+        at += std::countr_zero(stops);
+        out += std::countr_zero(stops);
+        break;
+      }
     }
     if (*at != '\\') {
       put_byte_or_separator(at, end, out);

@@ -40,7 +40,7 @@ KEEL_COLD void cut_short(State& state, Channel& channel) {
   settle(state, channel);
 }
 
-void close_channel(State& state, Channel& channel) {
+[[gnu::noinline]] void close_channel(State& state, Channel& channel) {
   channel.finished = true;
   while (channel.calls != nullptr) {
     Call& call = *channel.calls;

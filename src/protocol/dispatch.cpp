@@ -128,7 +128,7 @@ void receive_message(State& state, const Source& source, std::string_view text) 
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  return has_at(text, 0, "\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
 void receive_lines(State& state, Channel& channel, std::string_view chunk) {
@@ -144,7 +144,7 @@ void receive_lines(State& state, Channel& channel, std::string_view chunk) {
 
 }  // namespace
 
-void receive(State& state, Channel& channel, std::string_view bytes) {
+[[gnu::noinline]] void receive(State& state, Channel& channel, std::string_view bytes) {
   if (channel.has_lines()) {
     receive_lines(state, channel, bytes);
   } else if (bytes.size() <= state.settings.limits.message_bytes) {

@@ -22,6 +22,15 @@ constexpr std::pair<std::string_view, std::optional<std::string_view> Head::*> k
     {"mcp-name", &Head::mcp_name},
 };
 
+size_t find_known(std::string_view name) {
+  KEEL_UNROLL
+  for (size_t index = 0; index < std::size(known); ++index) {
+    const std::string_view each = known[index].first;
+    if (name.size() == each.size() && (same(name, each) || equal_ignoring_case(name, each))) return index;
+  }
+  return std::size(known);
+}
+
 // A target is a path or, from `fetch` and through proxies, a whole URL.
 std::string_view path_of(std::string_view target) {
   target = cut(target, '?');
@@ -66,19 +75,30 @@ void Head::read(std::string_view lines) {
   path = path_of(cut(lines, '\n'));
   endpoint = cut(lines, '\n');
   headers_ = lines;
+  unsigned repeated = 0;
   while (!lines.empty()) {
-    const std::string_view name = cut(lines, '\n');
+    const size_t index = find_known(cut(lines, '\n'));
     const std::string_view value = cut(lines, '\n');
-    std::optional<std::string_view> Head::* found = nullptr;
-    KEEL_UNROLL
-    for (const auto& [known_name, field] : known) {
-      if (same(name, known_name)) found = field;
-    }
-    if (found != nullptr) this->*found = trim(value);
+    if (index == std::size(known)) continue;
+    std::optional<std::string_view>& field = this->*known[index].second;
+    if (field) repeated |= 1U << index;
+    field = trim(value);
   }
-  if (!accept || accept->empty()) return;
+  if (repeated != 0) join_repeated(repeated);
+  if (accept && !accept->empty()) read_accept(*accept);
+}
+
+// `repeated` has a bit for each of `known`.
+KEEL_COLD void Head::join_repeated(unsigned repeated) {
+  for (const auto& [name, field] : known) {
+    if ((repeated & 1) != 0) this->*field = joined_.emplace_front(find(name).value_or(""));
+    repeated >>= 1;
+  }
+}
+
+void Head::read_accept(std::string_view ranges) {
   Acceptance json("application/json", "application/*"), stream("text/event-stream", "text/*");
-  for (std::string_view ranges = *accept; !ranges.empty();) {
+  while (!ranges.empty()) {
     std::string_view parameters = cut(ranges, ',');
     const std::string_view range = trim(cut(parameters, ';'));
     const bool wanted = parameters.empty() || !has_no_quality(parameters);
@@ -89,13 +109,15 @@ void Head::read(std::string_view lines) {
   accepts_stream = stream.accepted;
 }
 
-KEEL_COLD std::optional<std::string_view> Head::find(std::string_view name) const {
+KEEL_COLD std::optional<std::string> Head::find(std::string_view name) const {
+  std::optional<std::string> found;
   for (std::string_view lines = headers_; !lines.empty();) {
     const bool wanted = equal_ignoring_case(cut(lines, '\n'), name);
-    const std::string_view value = cut(lines, '\n');
-    if (wanted) return trim(value);
+    const std::string_view value = trim(cut(lines, '\n'));
+    if (!wanted || found == value) continue;
+    append_to(found ? * found += ", " : found.emplace(), value);
   }
-  return {};
+  return found;
 }
 
 std::optional<std::string_view> decode_mirror(std::string_view value, std::string& storage) {
@@ -120,7 +142,7 @@ std::string_view host_name(std::string_view authority) {
 
 bool is_loopback(std::string_view authority) {
   const std::string_view name = host_name(authority);
-  if (name.starts_with("127.")) {
+  if (has_at(name, 0, "127.")) {
     return std::ranges::all_of(name, [](char c) { return is_digit(c) || c == '.'; });
   }
   return equal_ignoring_case(name, "localhost") || name == "[::1]";

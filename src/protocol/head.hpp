@@ -1,6 +1,7 @@
 // An HTTP request's method, target and headers.
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,12 +14,13 @@ class Head {
   Head(const Head&) = delete;
   Head& operator=(const Head&) = delete;
 
-  /// Takes lines: the method, the target, the endpoint's path (empty for any), then each header's name in
-  /// lower case and its value.
+  /// Takes lines: the method, the target, the endpoint's path (empty for any), then each header's name and
+  /// its value.
   void read(std::string_view lines);
 
-  /// Any header, by a name in any case.
-  std::optional<std::string_view> find(std::string_view name) const;
+  /// Any header. Names are in any case, and one that comes with different values has them all, joined by
+  /// commas: so no rule passes on one value while a proxy acts on another.
+  std::optional<std::string> find(std::string_view name) const;
 
   std::string_view method, path, endpoint;
   std::optional<std::string_view> host, origin, accept, content_type, content_length, content_encoding,
@@ -27,7 +29,11 @@ class Head {
   bool accepts_stream = true;
 
  private:
+  void join_repeated(unsigned repeated);
+  void read_accept(std::string_view ranges);
+
   std::string text_;
+  std::forward_list<std::string> joined_;
   std::string_view headers_;
 };
 

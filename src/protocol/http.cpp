@@ -129,8 +129,8 @@ KEEL_COLD Step admit_in_session(State& state, Channel& channel) {
 
 }  // namespace
 
-Step receive_head(State& state, Channel& channel, std::string_view lines, bool bound_to_loopback,
-                  std::string& token) {
+[[gnu::noinline]] Step receive_head(State& state, Channel& channel, std::string_view lines,
+                                    bool bound_to_loopback, std::string& token) {
   const Settings& settings = state.settings;
   Head& head = channel.head;
   head.read(lines);
@@ -150,7 +150,7 @@ Step receive_head(State& state, Channel& channel, std::string_view lines, bool b
     channel.head_bytes = lines.size();
   }
   // A browser sends no credentials with its preflight.
-  if (head.method == "OPTIONS") return answer_preflight(state, channel);
+  if (same(head.method, "OPTIONS")) return answer_preflight(state, channel);
   if (asks_for_metadata(settings, head)) {
     send_http(state, channel, 200, settings.metadata);
     return Step::nothing;
@@ -170,7 +170,7 @@ Step receive_head(State& state, Channel& channel, std::string_view lines, bool b
 
 Step admit(State& state, Channel& channel) {
   if (channel.winding_down) return refuse(state, channel, shutting_down());
-  return channel.head.method == "POST" ? admit_post(state, channel) : admit_in_session(state, channel);
+  return same(channel.head.method, "POST") ? admit_post(state, channel) : admit_in_session(state, channel);
 }
 
 KEEL_COLD void deny(State& state, Channel& channel, Denial denial) {

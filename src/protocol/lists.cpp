@@ -85,7 +85,7 @@ std::string_view list_key(Task task) {
 }  // namespace
 
 // In one pass, as a page may have thousands of entries.
-void write_list(State& state, const Call& call, std::string_view page) {
+[[gnu::noinline]] void write_list(State& state, const Call& call, std::string_view page) {
   json::Scanner scanner(page);
   // An entry may have been removed while the list was gathered.
   const auto next_entry = [&] {

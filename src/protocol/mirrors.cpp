@@ -65,7 +65,8 @@ std::optional<Error> check_argument_mirrors(const Head& head, const Entry& tool,
     for (const std::string& key : mirrored.path) {
       if (value.text != json::repeated.text) value = json::member(value, key);
     }
-    const Header header = head.find(mirrored.header);
+    const std::optional<std::string> found = head.find(mirrored.header);
+    const Header header = found;
     if (!mirrors(header, value)) return mismatch(mirrored.header, header, value);
   }
   return {};

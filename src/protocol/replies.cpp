@@ -130,6 +130,10 @@ KEEL_COLD Outcome try_error(State& state, const Addressee& to, const Error& erro
   return end_reply(state, to, status);
 }
 
+KEEL_COLD void write_meta(Writer& out, bool open, std::string_view members) {
+  out.raw(open ? "," : R"(,"_meta":{)").raw(members);
+}
+
 KEEL_COLD void send_too_large(State& state, const Addressee& to) {
   try_error(state, to, {internal_error, no_room(state, to)}, Writer::unlimited);
 }
@@ -166,8 +170,9 @@ Outcome end_result(State& state, const Addressee& to, const ResultFields& fields
     if (!fields.cache_hints.empty()) out.raw(fields.cache_hints).raw(",");
     out.raw(fields.instead.empty() ? state.settings.result_fields : fields.instead);
   }
-  if (!fields.meta.empty()) out.raw(stateless ? "," : R"(,"_meta":{)").raw(fields.meta);
-  out.raw(stateless || !fields.meta.empty() ? "}}}" : "}}");
+  if (!fields.meta.empty()) write_meta(out, stateless, fields.meta);
+  if (stateless || !fields.meta.empty()) out.raw("}");
+  out.raw("}}");
   return end_reply(state, to, ok);
 }
 

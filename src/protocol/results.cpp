@@ -9,6 +9,8 @@
 namespace keel {
 namespace {
 
+using namespace std::string_view_literals;
+
 // Hosts of MCP Apps look for a resource's `_meta` on its contents.
 void write_resource_meta(Writer& out, const Call& call) {
   if (call.entry != nullptr && !call.entry->meta.empty() && has(call.revision, feature::meta_fields)) {
@@ -26,10 +28,10 @@ void write_mime_type(Writer& out, const Entry* entry, Form form, std::string_vie
     out.raw(entry->mime_type);
   } else if (!own.empty()) {
     out.string(own);
+  } else if (form == Form::text) {
+    out.raw(R"("text/plain")");
   } else {
-    out.raw(form == Form::text   ? R"("text/plain")"
-            : form == Form::json ? R"("application/json")"
-                                 : R"("application/octet-stream")");
+    out.raw(form == Form::json ? R"("application/json")"sv : R"("application/octet-stream")"sv);
   }
 }
 
@@ -116,7 +118,7 @@ KEEL_COLD std::string with_uri(json::View data, std::string_view uri) {
 
 }  // namespace
 
-Outcome send_value(State& state, const Call& call, Form form, std::string_view mime_type) {
+[[gnu::noinline]] Outcome send_value(State& state, const Call& call, Form form, std::string_view mime_type) {
   if (call.task == Task::read) return send_content(state, call, form, mime_type);
   const Addressee to = addressee(call);
   Writer& out = begin_result(state, to).raw(R"("content":[{"type":"text","text":)");

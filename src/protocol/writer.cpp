@@ -89,7 +89,7 @@ Writer& Writer::payload(Payload payload, Encoding encoding) {
   return raw("\"");
 }
 
-bool Writer::is_text(Payload payload) {
+[[gnu::noinline]] bool Writer::is_text(Payload payload) {
   bool text = true;
   pump(payload, [&text](std::string_view bytes, bool last) {
     if (!last) bytes = bytes.substr(0, utf8::whole_characters(bytes));

@@ -42,6 +42,19 @@ TEST_CASE("the codecs agree with naive ones on each kind of character, wherever 
                        checks::all_codecs);
 }
 
+TEST_CASE("a long escape is found among short ones, wherever it falls in a block of vectors") {
+  std::string prose;
+  while (prose.size() < 1100) prose += "a \"word\"\n";
+  for (const std::string_view piece : {"\x01", "\x0B", "\x1F", "\xC2\x85", "\u2028", "\u2019", "\u00A0"}) {
+    for (const size_t near : {0, 480, 992, 1070}) {
+      for (size_t at = near; at < std::min(near + 48, prose.size()); ++at) {
+        INFO(piece, " at ", at);
+        REQUIRE(checks::all_codecs(std::string(prose).insert(at, piece)) == "");
+      }
+    }
+  }
+}
+
 TEST_CASE("ill-formed UTF-8 is found wherever it falls in a vector") {
   check_at_every_place(
       {"\x80", "\xC0\x80", "\xC1\xBF", "\xC2", "\xE0\x9F\xBF", "\xE0\xA0\x80", "\xE2\x82", "\xED\x9F\xBF",
