@@ -35,7 +35,7 @@ function(add_module name level passes)
     -Wl,--stack-first
     -sMODULARIZE -sEXPORT_NAME=createCore -sENVIRONMENT=web -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=[]
     # No `new Function` in the glue: content security policies and edge runtimes forbid it.
-    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sFILESYSTEM=0 $ENV{XL}
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sFILESYSTEM=0
     -sMALLOC=emmalloc -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=262144 -sEXPORTED_RUNTIME_METHODS=HEAPU8
     # Imports keep their names, so that one glue serves both modules.
     -lexports.js
