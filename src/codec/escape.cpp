@@ -48,15 +48,14 @@ class Separators {
                   both(wasm_i8x16_eq(first, e2_), wasm_i8x16_eq(either(simd::load(at + 2), one_), a9_)));
   }
 
-  // In the vectors that start before `stop`. Many texts lack even a first byte, which is quicker to see.
-  bool among(const char* from, const char* stop) const {
-    const auto any = [&](auto test) {
-      Vector found = simd::splat(0);
-      for (const char* at = from; at < stop; at += simd::width) found = either(found, test(at));
-      return wasm_v128_any_true(found);
-    };
-    return any([this](const char* at) { return wasm_i8x16_eq(either(simd::load(at), x20_), e2_); }) &&
-           any([this](const char* at) { return (*this)(at); });
+  // By the first byte alone, which is quicker, and which many texts never have.
+  Vector leads(Vector bytes) const { return wasm_i8x16_eq(either(bytes, x20_), e2_); }
+
+  // In the vectors that start before `stop`.
+  bool among(const char* at, const char* stop) const {
+    Vector found = simd::splat(0);
+    for (; at < stop; at += simd::width) found = either(found, (*this)(at));
+    return wasm_v128_any_true(found);
   }
 
  private:
@@ -118,20 +117,22 @@ class Escaper {
 
   // Takes the vectors that start before `stop`. If one needs a six-character escape, it takes none.
   [[gnu::always_inline]] bool escape_vectors(const char*& from, const char* stop, char*& to) const {
-    if (separators_.among(from, stop)) return false;
     const char* at = from;
     char* out = to;
     Vector lowest = quote_;
+    Vector leads = simd::splat(0);
     for (; at < stop; at += simd::width) {
       const Vector bytes = simd::load(at);
       const Vector step = wasm_i8x16_swizzle(letters_, bytes);
       const Vector plain = wasm_i8x16_add(bytes, step);
       lowest = wasm_u8x16_min(lowest, plain);
+      leads = either(leads, separators_.leads(bytes));
       const uint32_t marked = simd::mask(either(wasm_i8x16_gt(step, quote_), is_quoting(bytes)));
       out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 0, 2), marked & 0xFF, out);
       out = put_spread(wasm_i64x2_shuffle(plain, backslash_, 1, 3), marked >> 8, out);
     }
     if (wasm_v128_any_true(is_control(lowest))) return false;
+    if (wasm_v128_any_true(leads) && separators_.among(from, stop)) return false;
     from = at;
     to = out;
     return true;
@@ -159,7 +160,7 @@ class Escaper {
     while (end - at >= lookahead) {
       while (end - at >= 48 + lookahead && escaper.copy_plain(at, out)) continue;
       // Where there is one escape there are more, so plain runs are looked for only now and then.
-      const char* const stop = at + std::clamp<std::ptrdiff_t>(end - at - lookahead + 1, 0, 512);
+      const char* const stop = at + std::clamp<std::ptrdiff_t>(end - at - lookahead + 1, 0, 1024);
       if (escaper.escape_vectors(at, stop, out)) continue;
       while (at < stop) {
         const char* const next = at + simd::width;

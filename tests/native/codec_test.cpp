@@ -44,9 +44,9 @@ TEST_CASE("the codecs agree with naive ones on each kind of character, wherever 
 
 TEST_CASE("a long escape is found among short ones, wherever it falls in a block of vectors") {
   std::string prose;
-  while (prose.size() < 1100) prose += "a \"word\"\n";
+  while (prose.size() < 2120) prose += "a \"word\"\n";
   for (const std::string_view piece : {"\x01", "\x0B", "\x1F", "\xC2\x85", "\u2028", "\u2019", "\u00A0"}) {
-    for (const size_t near : {0, 480, 992, 1070}) {
+    for (const size_t near : {0, 992, 2016, 2090}) {
       for (size_t at = near; at < std::min(near + 48, prose.size()); ++at) {
         INFO(piece, " at ", at);
         REQUIRE(checks::all_codecs(std::string(prose).insert(at, piece)) == "");
