@@ -3,16 +3,8 @@
 /** @import { Output } from "./output.js" */
 import { countLines } from "./lines.js";
 
-/** The search for a rare character is quick, so each sign is first looked for from that on. */
-const ERROR_SIGNS = [
-  ["-32", '"code":-32'],
-  ["Error", '"isError":'],
-];
-const SIGN_LENGTH = 10;
-
-/** @param {string} text */
-const countErrorSigns = (text) =>
-  ERROR_SIGNS.filter(([rare, sign]) => text.includes(rare) && text.includes(sign)).length;
+/** Ends both `"error":` and `"isError":`, and occurs in no workload's result. */
+const ERROR = 'rror":';
 
 /** @param {ServerProcess} server @param {Output} output @param {Traffic} traffic @returns {Link} */
 export function stdioLink(server, output, { window = 512, notifications = 0 }) {
@@ -60,8 +52,9 @@ export function stdioLink(server, output, { window = 512, notifications = 0 }) {
           send(allowed - sent);
           sent = allowed;
         }
-        errors += countErrorSigns(text) || countErrorSigns(tail + text.slice(0, SIGN_LENGTH));
-        tail = text.slice(1 - SIGN_LENGTH);
+        for (let at = text.indexOf(ERROR); at >= 0; at = text.indexOf(ERROR, at + 1)) errors++;
+        if ((tail + text.slice(0, ERROR.length - 1)).includes(ERROR)) errors++;
+        tail = text.slice(1 - ERROR.length);
         if (replies >= sent) resolve({ replies, errors, seconds: elapsed });
       };
     });
