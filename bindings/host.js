@@ -10,14 +10,9 @@ addToLibrary({
   },
 });
 
-// Only numbers cross, so embind need not bring its code for strings, views and values.
-const unused = ["bigint", "emval", "memory_view", "std_string", "std_wstring"];
-for (const type of unused) {
-  addToLibrary({ [`_embind_register_${type}`]: () => {}, [`_embind_register_${type}__deps`]: [] });
-}
-
-// Nor does it need the names of types. And the core never exits or sets a timer, though the linker learns
-// that too late to leave their glue out.
-for (const name of ["$getTypeName", "proc_exit", "_setitimer_js", "_emscripten_runtime_keepalive_clear"]) {
-  addToLibrary({ [name]: () => {}, [`${name}__deps`]: [] });
-}
+// Only numbers cross, so embind need not bring its code for strings, views, values or the names of types.
+const types = ["bigint", "emval", "memory_view", "std_string", "std_wstring"];
+const embind = [...types.map((type) => `_embind_register_${type}`), "$getTypeName"];
+// The core never exits or sets a timer, though the linker learns that too late to leave their glue out.
+const system = ["proc_exit", "_setitimer_js", "_emscripten_runtime_keepalive_clear"];
+for (const name of [...embind, ...system]) addToLibrary({ [name]: () => {}, [`${name}__deps`]: [] });

@@ -30,12 +30,7 @@ int escaped_byte(std::string_view text, size_t at) {
 
 }  // namespace
 
-size_t find_escape_or_cut(std::string_view text) {
-  return simd::find(text, 0, [](simd::Vector bytes) {
-    return simd::either(simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#')),
-                        simd::equal(bytes, '%'));
-  });
-}
+size_t find_escape_or_cut(std::string_view text) { return simd::find_any<'?', '#', '%'>(text, 0); }
 
 [[gnu::noinline]] size_t normalize(std::string_view text, std::string& out) {
   out.resize(text.size());

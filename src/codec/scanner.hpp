@@ -145,7 +145,11 @@ KEEL_HOT_INLINE View Scanner::value() {
 }
 
 KEEL_HOT_INLINE const char* Scanner::enter(char bracket) {
-  if (peek() != bracket || (++depth_ > max_depth_ && !fail(Fault::depth))) return nullptr;
+  if (peek() != bracket) return nullptr;
+  if (++depth_ > max_depth_) {
+    fail(Fault::depth);
+    return nullptr;
+  }
   just_entered_ = true;
   return at_++;
 }

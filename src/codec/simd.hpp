@@ -60,4 +60,14 @@ KEEL_HOT_INLINE size_t find(std::string_view text, size_t at, Test test) {
   return static_cast<size_t>(find(begin, begin + at, begin + text.size(), test) - begin);
 }
 
+/// The offset of the first of the `wanted` bytes from `at`, or the size of `text`.
+template <char... wanted>
+KEEL_HOT_INLINE size_t find_any(std::string_view text, size_t at) {
+  return find(text, at, [](Vector bytes) {
+    Vector found = splat(0);
+    ((found = either(found, equal(bytes, wanted))), ...);
+    return found;
+  });
+}
+
 }  // namespace keel::simd

@@ -115,7 +115,8 @@ KEEL_COLD std::optional<std::string> Head::find(std::string_view name) const {
     const bool wanted = equal_ignoring_case(cut(lines, '\n'), name);
     const std::string_view value = trim(cut(lines, '\n'));
     if (!wanted || found == value) continue;
-    append_to(found ? * found += ", " : found.emplace(), value);
+    std::string& joined = found ? found->append(", ") : found.emplace();
+    joined += value;
   }
   return found;
 }

@@ -11,11 +11,7 @@ std::string_view slice(std::string_view text, uint32_t from, uint32_t to) {
   return {text.data() + from, to - from};
 }
 
-size_t find_nul_or_dot(std::string_view text, size_t at) {
-  return simd::find(text, at, [](simd::Vector bytes) {
-    return simd::either(simd::equal(bytes, 0), simd::equal(bytes, '.'));
-  });
-}
+size_t find_nul_or_dot(std::string_view text, size_t at) { return simd::find_any<'\0', '.'>(text, at); }
 
 /// Whether the dot at `at` starts a `..` segment.
 bool starts_dot_segment(std::string_view text, size_t at) {

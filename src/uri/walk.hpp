@@ -25,10 +25,7 @@ constexpr bool ends_segment(char c) { return c == '/' || c == '?' || c == '#'; }
 
 /// Where the segment at `at` ends.
 KEEL_HOT_INLINE uint32_t segment_end(std::string_view text, uint32_t at) {
-  return static_cast<uint32_t>(simd::find(text, at, [](simd::Vector bytes) {
-    return simd::either(simd::equal(bytes, '/'),
-                        simd::either(simd::equal(bytes, '?'), simd::equal(bytes, '#')));
-  }));
+  return static_cast<uint32_t>(simd::find_any<'/', '?', '#'>(text, at));
 }
 
 constexpr uint32_t unbounded = UINT32_MAX;
