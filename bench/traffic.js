@@ -189,7 +189,9 @@ const page = { uri: "docs://pages/{id}", name: "page", read: () => "A page" };
 /** @param {number} count @returns {Traffic} */
 export const templateList = (count) => ({
   catalog() {
-    const members = pages(count);
+    // With flat strings, as a database gives them. V8 has a quicker `JSON.stringify` for those, and whether
+    // joined ones become flat depends on when a contender's garbage is collected.
+    const members = structuredClone(pages(count));
     return { resources: [{ ...page, list: () => members }] };
   },
   ...listing("resources/list", count, () => ({ resources: pages(count) })),

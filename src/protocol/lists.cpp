@@ -16,48 +16,50 @@ class ListWriter {
 
   void add_descriptor(const Entry& entry) { next().raw(entry.descriptor.in(call_.revision)); }
 
-  // Takes the member that the scanner is in. It has the template's MIME type unless it names its own, and its
-  // URI as its name.
-  void add_member(const Entry& entry, json::Scanner& scanner) {
-    FieldWriter fields(out_, Shape::resource, call_.revision, true);
-    json::View uri;
-    bool opened = false, left_out = false, named = false, typed = false;
-    for (json::View quoted; scanner.next_member(quoted);) {
-      std::string_view key = quoted.characters(storage_);
-      json::View value = scanner.value();
-      if (!opened && same(key, "params")) {
-        left_out = !spell(entry, value);
-        key = "uri";
-        value = {spelled_};
-      }
-      if (left_out) continue;
-      if (!std::exchange(opened, true)) next().raw("{");
-      fields.write(key, value);
-      if (same(key, "uri")) uri = value;
-      named = named || (same(key, "name") && !value.is_null());
-      typed = typed || (same(key, "mimeType") && !value.is_null());
+  // Takes the rest of a table of members, from its keys on.
+  void add_members(const Entry& entry, json::Scanner& scanner) {
+    places_.clear();
+    size_t params_column = SIZE_MAX;
+    for (json::Items keys(scanner.next_item() ? scanner.value() : json::View{}); keys.next();) {
+      if (keys.value.is("params")) params_column = places_.size();
+      places_.push_back(member_.place_of(keys.value.str()));
     }
-    if (left_out) return;
-    if (!named) fields.write("name", uri);
-    if (!typed && !entry.mime_type.empty()) fields.write("mimeType", {entry.mime_type});
-    fields.finish();
-    out_.raw("}");
+    if (places_.empty()) return out_.refuse("a member has no fields");
+    while (out_.make_room() && scanner.next_item()) {
+      json::View params;
+      member_.clear();
+      for (size_t column = 0; column == 0 || (column < places_.size() && scanner.next_item()); ++column) {
+        const json::View value = scanner.value();
+        member_.put(places_[column], value);
+        if (column == params_column) params = value;
+      }
+      if (params.unset() || spell_uri(entry, params)) write_member(entry);
+    }
   }
 
  private:
-  Writer& next() { return out_.raw(std::exchange(separator_, ",")); }
+  Writer& next() { return std::exchange(first_, false) ? out_ : out_.raw(","); }
 
-  bool spell(const Entry& entry, json::View params) {
+  // It has the template's MIME type unless it names its own, and its URI as its name.
+  void write_member(const Entry& entry) {
+    if (!member_.has(name_)) member_.put(name_, member_.at(uri_));
+    if (!member_.has(mime_type_)) member_.put(mime_type_, {entry.mime_type});
+    member_.write(next().raw("{"), call_.revision, true);
+    out_.raw("}");
+  }
+
+  [[gnu::noinline]] bool spell_uri(const Entry& entry, json::View params) {
     const Result<std::string> uri = values_.spell(entry.pattern, params, entry.allow_dot_segments);
-    if (uri)
-      spelled_ = json::quote(*uri);
-    else
+    if (uri) {
+      member_.put(uri_, {spelled_ = json::quote(*uri)});
+    } else {
       leave_out(entry, uri.problem());
+    }
     return static_cast<bool>(uri);
   }
 
   // One row with no URI must not fail the list for everyone. The program hears of the first on a page.
-  void leave_out(const Entry& entry, const Problem& problem) {
+  KEEL_COLD void leave_out(const Entry& entry, const Problem& problem) {
     if (std::exchange(warned_, true)) return;
     state_.events.add({.event = Event::warning, .handle = call_.id})
         .text(Text::name,
@@ -68,8 +70,13 @@ class ListWriter {
   const Call& call_;
   Writer& out_;
   NamedValues values_;
-  std::string_view separator_;
-  std::string storage_, spelled_;
+  bool first_ = true;
+  Fields member_{Shape::resource};
+  size_t uri_ = member_.place_of("uri"), name_ = member_.place_of("name");
+  size_t mime_type_ = member_.place_of("mimeType");
+  /// Of each column of the table.
+  std::vector<size_t> places_;
+  std::string spelled_;
   bool warned_ = false;
 };
 
@@ -101,14 +108,12 @@ std::string_view list_key(Task task) {
       continue;
     }
     const Entry* entry = scanner.next_item() ? next_entry() : nullptr;
-    while (out.make_room() && scanner.next_item()) {
-      if (entry != nullptr && scanner.enter('{') != nullptr) {
-        list.add_member(*entry, scanner);
-      } else {
-        scanner.value();
-      }
+    if (entry == nullptr) {
+      while (scanner.next_item()) scanner.value();
+      continue;
     }
-    if (entry != nullptr && !out.problem().empty()) out.place_problem(concat("in the list of ", entry->name));
+    list.add_members(*entry, scanner);
+    if (!out.problem().empty()) out.place_problem(concat("in the list of ", entry->name));
   }
   out.raw("]");
   if (next_cursor.is_string()) out.raw(R"(,"nextCursor":)").raw(next_cursor.text);

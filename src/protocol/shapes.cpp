@@ -1,6 +1,7 @@
 #include "protocol/shapes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "codec/text.hpp"
@@ -88,10 +89,22 @@ constexpr std::span<const FieldRule> objects[] = {
     roots_result_fields, root_fields};
 // clang-format on
 static_assert(std::size(objects) == static_cast<size_t>(root) - static_cast<size_t>(annotations) + 1);
+static_assert(std::ranges::all_of(objects, [](auto rules) { return rules.size() <= Fields::nowhere; }));
 
-std::span<const FieldRule> fields_of(Shape shape) {
-  return objects[static_cast<size_t>(shape) - static_cast<size_t>(annotations)];
-}
+// For each object, a bit for each field that it must have.
+constexpr auto needed = [] {
+  std::array<uint16_t, std::size(objects)> bits{};
+  for (size_t index = 0; index < bits.size(); ++index) {
+    for (size_t place = 0; place < objects[index].size(); ++place) {
+      const Occurs occurs = objects[index][place].occurs;
+      if (occurs != optional && occurs != list) bits[index] |= 1U << place;
+    }
+  }
+  return bits;
+}();
+
+size_t index_of(Shape shape) { return static_cast<size_t>(shape) - static_cast<size_t>(annotations); }
+std::span<const FieldRule> fields_of(Shape shape) { return objects[index_of(shape)]; }
 
 bool is_priority(json::View value) {
   const bool tiny = value.text.find("e-") != std::string_view::npos;
@@ -164,6 +177,16 @@ KEEL_COLD void write_sampling_block(Writer& out, json::View value, Revision revi
   }
 }
 
+KEEL_COLD void refuse_missing(Writer& out, const FieldRule& rule) {
+  out.refuse(concat(rule.key, " is missing"));
+}
+
+KEEL_COLD void write_value(Writer& out, const FieldRule& rule, json::View value, Revision revision) {
+  const bool many = rule.occurs == one_or_list ? value.is_array() && has(revision, feature::sampling_tools)
+                                               : rule.occurs >= list;
+  (many ? write_shapes : write_shape)(out, rule.shape, value, revision, rule.key);
+}
+
 }  // namespace
 
 KEEL_COLD void write_shape(Writer& out, Shape shape, json::View value, Revision revision,
@@ -195,34 +218,34 @@ KEEL_COLD void write_shapes(Writer& out, Shape shape, json::View array, Revision
   out.raw("]");
 }
 
-void FieldWriter::write(std::string_view key, json::View value) {
+size_t Fields::place_of(std::string_view key) const {
   const auto rules = fields_of(shape_);
-  const auto rule = std::ranges::find_if(rules, [key](const FieldRule& each) { return same(each.key, key); });
-  if (rule == rules.end() || value.is_null() || !has(revision_, rule->feature)) return;
-  written_ |= 1U << (rule - rules.begin());
-  out_.key(rule->key, std::exchange(first_, false));
-  const bool many = rule->occurs == one_or_list ? value.is_array() && has(revision_, feature::sampling_tools)
-                                                : rule->occurs >= list;
-  if (rule->shape == string && !many && value.is_string()) {
-    out_.raw(value.text);
-  } else {
-    (many ? write_shapes : write_shape)(out_, rule->shape, value, revision_, rule->key);
+  for (size_t place = 0; place < rules.size(); ++place) {
+    if (same(rules[place].key, key)) return place;
   }
+  return nowhere;
 }
 
-void FieldWriter::finish() {
-  uint32_t written = written_;
-  for (const FieldRule& rule : fields_of(shape_)) {
-    if ((written & 1) == 0 && rule.occurs != optional && rule.occurs != list)
-      out_.refuse(concat(rule.key, " is missing"));
-    written >>= 1;
+[[gnu::noinline]] void Fields::write(Writer& out, Revision revision, bool first) const {
+  const auto rules = fields_of(shape_);
+  for (uint32_t left = given_ & ~(1U << nowhere); left != 0; left &= left - 1) {
+    const auto place = static_cast<size_t>(std::countr_zero(left));
+    const FieldRule& rule = rules[place];
+    if (!keel::has(revision, rule.feature)) continue;
+    const json::View& value = values_[place];
+    const bool ready = rule.shape == string && rule.occurs <= required && value.is_string();
+    out.member(rule.key, std::exchange(first, false), ready ? value.text : "");
+    if (!ready) write_value(out, rule, value, revision);
   }
+  if (const uint32_t missing = needed[index_of(shape_)] & ~given_)
+    refuse_missing(out, rules[static_cast<size_t>(std::countr_zero(missing))]);
 }
 
 void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first) {
-  FieldWriter fields(out, shape, revision, first);
-  for (json::Members members(object); members.next();) fields.write(members.key, members.value);
-  fields.finish();
+  Fields fields(shape);
+  for (json::Members members(object); members.next();)
+    fields.put(fields.place_of(members.key), members.value);
+  fields.write(out, revision, first);
 }
 
 }  // namespace keel

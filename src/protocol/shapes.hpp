@@ -58,28 +58,34 @@ void write_shape(Writer& out, Shape shape, json::View value, Revision revision, 
 /// Writes an array of `shape`.
 void write_shapes(Writer& out, Shape shape, json::View array, Revision revision, std::string_view what);
 
-/// Writes an object's fields one by one, without its braces.
-class FieldWriter {
+/// An object's values, each at the place that its field has in the object's shape.
+class Fields {
  public:
-  /// Each field gets a comma before it, unless it is the `first` in its object.
-  FieldWriter(Writer& out, Shape shape, Revision revision, bool first)
-      : out_(out), shape_(shape), revision_(revision), first_(first) {}
+  /// The place for a key that the shape lacks. What is put there is never written.
+  static constexpr size_t nowhere = 11;
 
-  /// Ignores null, and a field that the shape or the revision lacks.
-  void write(std::string_view key, json::View value);
+  explicit Fields(Shape shape) : shape_(shape) {}
 
-  /// Refuses the object if a field that it needs has not been written.
-  void finish();
+  size_t place_of(std::string_view key) const;
+  bool has(size_t place) const { return (given_ >> place & 1) != 0; }
+  json::View at(size_t place) const { return has(place) ? values_[place] : json::View{}; }
+  /// Ignores null.
+  void put(size_t place, json::View value) {
+    values_[place] = value;
+    if (!value.unset()) given_ |= 1U << place;
+  }
+  void clear() { given_ = 0; }
+
+  /// Writes those that the revision has, without braces, and after a comma unless they come `first`.
+  void write(Writer& out, Revision revision, bool first) const;
 
  private:
-  Writer& out_;
   Shape shape_;
-  Revision revision_;
-  bool first_;
-  uint32_t written_ = 0;
+  uint32_t given_ = 0;
+  std::array<json::View, nowhere + 1> values_;
 };
 
-/// Writes all of an object's fields, without its braces.
+/// The same for a whole object.
 void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first);
 
 }  // namespace keel

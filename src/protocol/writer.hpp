@@ -36,15 +36,16 @@ class Writer {
     buffer_.append(json);
     return *this;
   }
-  /// A member's key that needs no escape, after a comma unless it is the `first`.
-  Writer& key(std::string_view name, bool first) {
-    char* to = buffer_.room(name.size() + 4);
+  /// A member whose key needs no escape, after a comma unless it is the `first`. Its value may follow
+  /// instead.
+  KEEL_HOT_INLINE Writer& member(std::string_view key, bool first, std::string_view json = {}) {
+    char* to = buffer_.room(key.size() + 4 + json.size());
     if (!first) *to++ = ',';
     *to++ = '"';
-    to = copy_bytes(name, to);
+    to = copy_bytes(key, to);
     *to++ = '"';
     *to++ = ':';
-    buffer_.commit(to);
+    buffer_.commit(copy_bytes(json, to));
     return *this;
   }
   Writer& string(std::string_view text);

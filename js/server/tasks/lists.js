@@ -2,11 +2,10 @@
 // bytes, so an entry goes to it as its id.
 import { INVALID_PARAMS, MAX_PAGE_ENTRIES, Outcome } from "../../generated/layout.js";
 import { ReplyTooLarge } from "../call.js";
-import { withIsoTime } from "../content.js";
 import { McpError } from "../errors.js";
 import { canRead, gate, mayList, sees } from "../rules.js";
 import { andThen, keep } from "../steps.js";
-import { pickValues } from "../templates.js";
+import { addMembers } from "./members.js";
 
 /** @import { Call } from "../call.js" */
 /** @import { Entry } from "../entries.js" */
@@ -106,10 +105,9 @@ async function itemsAt(call, { template, cursor }) {
   const items = Array.isArray(listed) ? listed : listed?.resources;
   if (!Array.isArray(items))
     throw new TypeError(`list of ${template.key} must return an array, or { resources, nextCursor }`);
-  if (
-    !items.every((item) => typeof item?.uri === "string" || (typeof item?.params === "object" && item.params))
-  ) {
-    throw new TypeError(`each entry that ${template.key} lists needs params or a uri`);
+  for (const item of items) {
+    if (typeof item?.uri !== "string" && (typeof item?.params !== "object" || !item.params))
+      throw new TypeError(`each entry that ${template.key} lists needs params or a uri`);
   }
   const next = listed.nextCursor ?? "";
   if (typeof next === "object")
@@ -122,16 +120,16 @@ async function itemsAt(call, { template, cursor }) {
 /**
  * Shows a run's items until there is no more room. Returns the index of the first that was not looked at.
  * @param {Call} call
- 
  * @param {Run} run
  * @param {number} room
  */
-async function fill(call, { place, items, shown }, room) {
+async function fill(call, run, room) {
+  const { place, items } = run;
   let at = place.skip;
-  while (at < items.length && shown.length < room) {
-    const indices = [];
-    for (const end = Math.min(items.length, at + room - shown.length); at < end; at++) indices.push(at);
-    shown.push(...(await visible(call, place.template, items, indices)));
+  while (at < items.length && run.shown.length < room) {
+    const indices = new Array(Math.min(items.length - at, room - run.shown.length));
+    for (let index = 0; index < indices.length; index++) indices[index] = at++;
+    run.shown = run.shown.concat(await visible(call, place.template, items, indices));
   }
   return at;
 }
@@ -153,7 +151,6 @@ function placeAfter({ place: { template, cursor }, items }, end, nextCursor, tem
 /**
  * Each URI answers to its owner's rules, whichever template listed it.
  * @param {Call} call
- 
  * @param {Entry | undefined} template
  * @param {any[]} items
  * @param {number[]} indices
@@ -179,27 +176,8 @@ function visible(call, template, items, indices) {
  * @param {Run} run
  */
 function addItems(outcome, { place: { template }, items, shown }) {
-  if (!template) {
-    for (const at of shown) outcome.push(items[at].id);
-    return;
-  }
-  /** @type {unknown[]} */
-  const members = [template.id];
-  for (const at of shown) members.push(memberOf(template, withIsoTime(items[at])));
-  outcome.push(members);
-}
-
-/**
- * With `params` first, or with none, as the core wants it.
- * @param {Entry} template
- * @param {any} item
- */
-function memberOf(template, item) {
-  if (item.params === undefined) return item;
-  if (typeof item.uri === "string") return { ...item, params: undefined };
-  const member = { params: {}, ...item, uri: undefined };
-  member.params = pickValues(template.variables, item.params);
-  return member;
+  if (template) addMembers(outcome, template, items, shown);
+  else for (const at of shown) outcome.push(items[at].id);
 }
 
 /** @param {Page} page */
