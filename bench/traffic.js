@@ -198,6 +198,18 @@ export const templateList = (count) => ({
   needs: "template lists",
 });
 
+/** The program has ids, and each library or the program makes URIs of them. @param {number} count @returns {Traffic} */
+export function idList(count) {
+  const ids = structuredClone(times(count, (n) => `page-${n}`));
+  const list = () => ids.map((id) => ({ uri: `docs://pages/${encodeURIComponent(id)}`, name: id }));
+  const listByParams = () => ids.map((id) => ({ params: { id }, name: id }));
+  return {
+    catalog: () => ({ resources: [{ ...page, list, listByParams }] }),
+    ...listing("resources/list", count, () => ({ resources: list() })),
+    needs: "template lists",
+  };
+}
+
 const suggest = (/** @type {string} */ value) => times(10, (digit) => `${value}${digit}`);
 
 /** @type {Traffic} */

@@ -27,6 +27,8 @@ export interface Resource {
   description?: string;
   read(params: Json): string | Uint8Array | object;
   list?(): { uri: string; name: string }[];
+  /** The same members, for a library that makes their URIs itself. */
+  listByParams?(): { params: { id: string }; name: string }[];
   /** Completes the variable `id`. */
   complete?(value: string): string[];
 }

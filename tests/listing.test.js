@@ -71,6 +71,51 @@ describe("resources/list", () => {
     assert.deepEqual(await pagesOf(server), [{ resources: [{ uri: rows.uri(row), name: rows.uri(row) }] }]);
   });
 
+  test("members may differ in their fields, and in how they give their URI", async (t) => {
+    const { below } = seeded(7);
+    const some = (fields) =>
+      Object.fromEntries(
+        Object.entries(fields)
+          .filter(() => below(3) > 0)
+          .sort(() => below(3) - 1),
+      );
+    const fields = range(300).map((id) =>
+      some({ name: `n${id}`, title: `"${id}"`, size: id, description: null, other: [id] }),
+    );
+    const address = (id) =>
+      below(2)
+        ? { params: { id, tag: id % 2 ? ["a b", id] : undefined } }
+        : { uri: uriOf(id), params: below(2) ? { id: NaN } : undefined };
+    const uriOf = (id) => `t://${id}${id % 2 ? `?tag=a%20b&tag=${id}` : ""}`;
+    const server = testServer(t);
+    server.resource("t://{id}{?tag*}", {
+      read,
+      list: () => fields.map((each, id) => ({ ...each, ...address(id) })),
+    });
+    const expected = fields.map(({ other, description, ...known }, id) => ({
+      uri: uriOf(id),
+      name: uriOf(id),
+      ...known,
+    }));
+    assert.deepEqual(await pagesOf(server), [{ resources: expected }]);
+  });
+
+  test("a member may be a model object, which gives its fields through toJSON", async (t) => {
+    class Model {
+      #fields = { uri: "t://1", name: "One" };
+      state = { secret: 1n };
+      get uri() {
+        return this.#fields.uri;
+      }
+      toJSON() {
+        return this.#fields;
+      }
+    }
+    const server = testServer(t);
+    server.resource("t://{id}", { read, list: () => [new Model()] });
+    assert.deepEqual(await pagesOf(server), [{ resources: [{ uri: "t://1", name: "One" }] }]);
+  });
+
   const fills = [
     ["many small returns fill a page", 4500, 70, [2000, 2000, 500]],
     ["a long return is paged, never cut", 4500, 4500, [2000, 2000, 500]],

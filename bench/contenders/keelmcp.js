@@ -11,7 +11,8 @@ export function create({ resources = [], tools = [], prompts = [], wait, rules }
       return next();
     });
   }
-  for (const { uri, name, description, read, list, complete } of resources) {
+  for (const { uri, name, description, read, complete, ...lists } of resources) {
+    const list = lists.listByParams ?? lists.list;
     server.resource(uri, {
       name,
       description,

@@ -30,11 +30,12 @@ export function toParams(variables, values) {
 }
 
 /**
+ * A variable's value in a form that JSON keeps.
  * @param {string} name
  * @param {unknown} value
  * @returns {unknown}
  */
-function keptByJson(name, value) {
+export function keptByJson(name, value) {
   if (typeof value === "number" && !Number.isFinite(value))
     throw new TypeError(`"${name}" is ${value}, which no URI can hold`);
   if (Array.isArray(value)) return value.map((item) => keptByJson(name, item));

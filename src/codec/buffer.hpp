@@ -45,6 +45,7 @@ class Buffer {
   void commit(const char* end) { size_ = static_cast<size_t>(end - bytes_.get()); }
   KEEL_HOT_INLINE void append(std::string_view text) { commit(copy_bytes(text, room(text.size()))); }
   void truncate(size_t size) { size_ = size; }
+  void replace(size_t at, char byte) { bytes_[at] = byte; }
 
   /// Empties the buffer, and frees its memory if a large message has stretched it past `kept` bytes.
   void reset(size_t kept) {

@@ -16,10 +16,6 @@ constexpr auto stays_escaped = [] {
   return table;
 }();
 
-constexpr bool is_unreserved(char c) {
-  return is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
-}
-
 /// The byte that the escape at `at` stands for, or -1 if there is no escape.
 int escaped_byte(std::string_view text, size_t at) {
   if (at + 3 > text.size() || text[at] != '%') return -1;
@@ -68,19 +64,26 @@ char* decode(std::string_view normal, char* out) {
   return out;
 }
 
-void encode(std::string_view text, std::string_view kept, std::string& out) {
+void encode(std::string_view text, std::string_view kept, Buffer& buffer) {
   constexpr std::string_view digits = "0123456789ABCDEF";
-  size_t written = 0;
+  char* out = buffer.room(3 * text.size());
   for (size_t at = 0; at < text.size(); at++) {
     const char c = text[at];
-    if (is_unreserved(c)) continue;
-    if (find_byte(kept, c) < kept.size() && (c != '%' || escaped_byte(text, at) >= 0)) continue;
-    const auto byte = static_cast<unsigned char>(c);
-    const std::array<char, 3> escape{'%', digits[byte >> 4], digits[byte & 15]};
-    out.append(text.data() + written, at - written).append(escape.data(), escape.size());
-    written = at + 1;
+    if (is_unreserved(c) || (find_byte(kept, c) < kept.size() && (c != '%' || escaped_byte(text, at) >= 0))) {
+      *out++ = c;
+    } else {
+      *out++ = '%';
+      *out++ = digits[static_cast<unsigned char>(c) >> 4];
+      *out++ = digits[c & 15];
+    }
   }
-  out.append(text.data() + written, text.size() - written);
+  buffer.commit(out);
+}
+
+KEEL_COLD std::string encode(std::string_view text, std::string_view kept) {
+  Buffer encoded;
+  encode(text, kept, encoded);
+  return std::string(encoded.view());
 }
 
 }  // namespace keel::percent

@@ -9,12 +9,17 @@
 #include <string>
 #include <string_view>
 
+#include "codec/buffer.hpp"
 #include "codec/text.hpp"
 
 namespace keel::percent {
 
 /// The reserved characters of RFC 3986, and the `%` that starts an escape.
 constexpr std::string_view reserved_and_escapes = "%:/?#[]@!$&'()*+,;=";
+
+constexpr bool is_unreserved(char c) {
+  return is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '_' || c == '~';
+}
 
 constexpr bool starts_with_escape(std::string_view text) {
   return text.size() >= 3 && text[0] == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0;
@@ -32,6 +37,7 @@ char* decode(std::string_view normal, char* out);
 
 /// Appends `text` with every byte escaped but the unreserved ones and those in `kept`. A `%` in `kept`
 /// stands for whole escapes: a stray `%` is always escaped.
-void encode(std::string_view text, std::string_view kept, std::string& out);
+void encode(std::string_view text, std::string_view kept, Buffer& buffer);
+std::string encode(std::string_view text, std::string_view kept);
 
 }  // namespace keel::percent

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "codec/escape.hpp"
 #include "protocol/shapes.hpp"
 #include "protocol/values.hpp"
+#include "uri/expand.hpp"
 
 namespace keel {
 namespace {
@@ -16,24 +16,26 @@ class ListWriter {
 
   void add_descriptor(const Entry& entry) { next().raw(entry.descriptor.in(call_.revision)); }
 
-  // Takes the rest of a table of members, from its keys on.
+  // Takes the rest of a table of members, after its template.
   void add_members(const Entry& entry, json::Scanner& scanner) {
-    places_.clear();
-    size_t params_column = SIZE_MAX;
-    for (json::Items keys(scanner.next_item() ? scanner.value() : json::View{}); keys.next();) {
-      if (keys.value.is("params")) params_column = places_.size();
-      places_.push_back(member_.place_of(keys.value.str()));
-    }
-    if (places_.empty()) return out_.refuse("a member has no fields");
+    const auto take = [&scanner] { return scanner.next_item() ? scanner.value() : json::View{}; };
+    std::vector<json::View> params(take().is_true() ? entry.pattern.variables().size() : 0);
+    std::vector<size_t> places;
+    for (json::Items keys(take()); keys.next();) places.push_back(member_.place_of(keys.value.str()));
+    const size_t width = params.size() + places.size();
+    if (width == 0) return out_.refuse("a member has no fields");
+
     while (out_.make_room() && scanner.next_item()) {
-      json::View params;
       member_.clear();
-      for (size_t column = 0; column == 0 || (column < places_.size() && scanner.next_item()); ++column) {
+      for (size_t column = 0; column == 0 || (column < width && scanner.next_item()); ++column) {
         const json::View value = scanner.value();
-        member_.put(places_[column], value);
-        if (column == params_column) params = value;
+        if (column < params.size()) {
+          params[column] = value;
+        } else {
+          member_.put(places[column - params.size()], value);
+        }
       }
-      if (params.unset() || spell_uri(entry, params)) write_member(entry);
+      if (params.empty() || spell_uri(entry, params)) write_member(entry);
     }
   }
 
@@ -48,22 +50,26 @@ class ListWriter {
     out_.raw("}");
   }
 
-  [[gnu::noinline]] bool spell_uri(const Entry& entry, json::View params) {
-    const Result<std::string> uri = values_.spell(entry.pattern, params, entry.allow_dot_segments);
-    if (uri) {
-      member_.put(uri_, {spelled_ = json::quote(*uri)});
-    } else {
-      leave_out(entry, uri.problem());
-    }
-    return static_cast<bool>(uri);
+  [[gnu::noinline]] bool spell_uri(const Entry& entry, std::span<const json::View> params) {
+    const Result<uri::Values> values = values_.read(entry.pattern, params);
+    if (!values) return leave_out(entry, values.problem());
+    const Result<std::string_view> uri = uri::spell(entry.pattern, *values, entry.allow_dot_segments);
+    if (!uri) return leave_out(entry, uri.problem());
+    quoted_uri_.truncate(0);
+    quoted_uri_.append("\"");
+    quoted_uri_.append(*uri);
+    quoted_uri_.append("\"");
+    member_.put(uri_, {quoted_uri_.view()});
+    return true;
   }
 
   // One row with no URI must not fail the list for everyone. The program hears of the first on a page.
-  KEEL_COLD void leave_out(const Entry& entry, const Problem& problem) {
-    if (std::exchange(warned_, true)) return;
+  KEEL_COLD bool leave_out(const Entry& entry, const Problem& problem) {
+    if (std::exchange(warned_, true)) return false;
     state_.events.add({.event = Event::warning, .handle = call_.id})
         .text(Text::name,
               concat(entry.name, " lists an entry that has no URI, and is left out: ", problem.message));
+    return false;
   }
 
   State& state_;
@@ -74,9 +80,8 @@ class ListWriter {
   Fields member_{Shape::resource};
   size_t uri_ = member_.place_of("uri"), name_ = member_.place_of("name");
   size_t mime_type_ = member_.place_of("mimeType");
-  /// Of each column of the table.
-  std::vector<size_t> places_;
-  std::string spelled_;
+
+  Buffer quoted_uri_;
   bool warned_ = false;
 };
 

@@ -15,8 +15,8 @@ Outcome send_value(State& state, const Call& call, Form form, std::string_view m
 /// - a prompt: `{ messages, description }`
 /// - a completion: `{ values, total }`
 /// - a list: `[nextCursor, ...items]`. An item is an entry's id. Among resources it may also be a table
-///   of members that have the same keys: `[template, keys, ...values]`, a member's values after another's. A
-///   member has descriptor fields, and `params` or else a `uri`.
+///   of members that are alike: `[template, byParams, keys, ...rows]`. The rows are not nested. Each has the
+///   value of every variable if `byParams`, and then of every key.
 Outcome send_outcome(State& state, const Call& call, std::string_view outcome);
 
 /// `{ code, message, data }`, as the call's revision has it. With `scopes` too, the caller needs those.

@@ -6,6 +6,13 @@
 #include "uri/expand.hpp"
 
 namespace keel {
+namespace {
+
+KEEL_COLD Problem not_a_value(const uri::Variable& variable) {
+  return {concat("\"", variable.name, "\" must be a string, a number, or an array of them")};
+}
+
+}  // namespace
 
 bool NamedValues::add(uint32_t variable, json::View value) {
   if (value.is_object() || value.is_array()) return false;
@@ -21,7 +28,14 @@ bool NamedValues::add(uint32_t variable, json::View value) {
   return true;
 }
 
-Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View params) {
+KEEL_WARM bool NamedValues::add_items(uint32_t variable, json::View array) {
+  for (json::Items items(array); items.next();) {
+    if (!add(variable, items.value)) return false;
+  }
+  return true;
+}
+
+KEEL_WARM Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View params) {
   const std::vector<uri::Variable>& variables = pattern.variables();
   given_.assign(variables.size(), {});
   for (json::Members members(params); members.next();) {
@@ -29,16 +43,19 @@ Result<uri::Values> NamedValues::read(const uri::Template& pattern, json::View p
       if (same(variables[index].name, members.key)) given_[index] = members.value;
     }
   }
+  return read(pattern, given_);
+}
+
+Result<uri::Values> NamedValues::read(const uri::Template& pattern, std::span<const json::View> given) {
   values_.clear();
-  // Unescaping never lengthens, so the values' views are not moved by a later one.
+  // Unescaping never lengthens, so with this much room the values' views are not moved by a later one.
+  size_t size = 0;
+  for (const json::View& each : given) size += each.text.size();
   unescaped_.truncate(0);
-  unescaped_.room(params.text.size());
-  for (uint32_t index = 0; index < variables.size(); ++index) {
-    bool valid = given_[index].is_array() || add(index, given_[index]);
-    for (json::Items items(given_[index]); valid && items.next();) valid = add(index, items.value);
-    if (!valid)
-      return Problem{
-          concat("\"", variables[index].name, "\" must be a string, a number, or an array of them")};
+  unescaped_.room(size);
+  for (uint32_t index = 0; index < given.size(); ++index) {
+    const bool valid = given[index].is_array() ? add_items(index, given[index]) : add(index, given[index]);
+    if (!valid) return not_a_value(pattern.variables()[index]);
   }
   return uri::Values(values_);
 }
@@ -49,13 +66,6 @@ KEEL_COLD std::vector<uint32_t> NamedValues::not_given() const {
     if (given_[index].unset()) variables.push_back(index);
   }
   return variables;
-}
-
-Result<std::string> NamedValues::spell(const uri::Template& pattern, json::View params,
-                                       bool allow_dot_segments) {
-  const Result<uri::Values> values = read(pattern, params);
-  if (!values) return values.problem();
-  return uri::spell(pattern, *values, allow_dot_segments);
 }
 
 KEEL_COLD Result<std::string> TemplateQueries::answer(TemplateQuery query, std::string_view subject) {
@@ -69,12 +79,15 @@ KEEL_COLD Result<std::string> TemplateQueries::answer(TemplateQuery query, std::
   switch (query) {
     case TemplateQuery::describe: return describe_template(last_);
     case TemplateQuery::match: return describe_match(matcher_.match(last_, uri.str(), dots.is_true()));
-    case TemplateQuery::spell: return values_.spell(last_, params, dots.is_true());
+    case TemplateQuery::spell:
     case TemplateQuery::expand: break;
   }
   const Result<uri::Values> values = values_.read(last_, params);
   if (!values) return values.problem();
-  return uri::expand(last_, *values);
+  if (query == TemplateQuery::expand) return uri::expand(last_, *values);
+  const Result<std::string_view> spelled = uri::spell(last_, *values, dots.is_true());
+  if (!spelled) return spelled.problem();
+  return std::string(*spelled);
 }
 
 KEEL_COLD std::string describe_match(const uri::Match& match) {

@@ -15,15 +15,15 @@ class NamedValues {
   /// Reads `{ name: value }`, where a value is a string, a number, a boolean or an array of them. Null is
   /// absent, and names that the template lacks are ignored. The values are valid until the next call.
   Result<uri::Values> read(const uri::Template& pattern, json::View params);
+  /// The same from the value of each variable, in order.
+  Result<uri::Values> read(const uri::Template& pattern, std::span<const json::View> given);
 
-  /// The variables that the last `read` found nothing for.
+  /// The variables that the last `read` of an object found nothing for.
   std::vector<uint32_t> not_given() const;
-
-  /// The URI that reads back as `params`.
-  Result<std::string> spell(const uri::Template& pattern, json::View params, bool allow_dot_segments);
 
  private:
   bool add(uint32_t variable, json::View value);
+  bool add_items(uint32_t variable, json::View array);
 
   std::vector<json::View> given_;
   std::vector<uri::Value> values_;

@@ -38,29 +38,29 @@ Values take(Values& values, size_t variable) {
 }
 
 void write_variable(const Variable& variable, char operation, bool first, Values items, std::string_view kept,
-                    std::string& out) {
+                    Buffer& out) {
   const bool named = operation == ';' || operation == '?' || operation == '&';
   for (size_t index = 0; index < items.size(); index++) {
     const std::string_view text = items[index].text;
     if (index > 0 && !variable.list) {
-      out += ',';
+      out.append(",");
     } else {
-      if (const char before = separator(operation, first && index == 0)) out += before;
+      if (const char before = separator(operation, first && index == 0)) out.append({&before, 1});
       const bool empty = text.empty() && (variable.list || items.size() == 1);
-      if (named) out += variable.name;
-      if (named && (!empty || operation != ';')) out += '=';
+      if (named) out.append(variable.name);
+      if (named && (!empty || operation != ';')) out.append("=");
     }
     percent::encode(text, kept, out);
   }
 }
 
-void write(const Template& form, Values values, const Spelling& spelling, std::string& out) {
-  out.clear();
+void write(const Template& form, Values values, const Spelling& spelling, Buffer& out) {
+  out.truncate(0);
   size_t query_start = std::string::npos;
   bool first = true;
   for (size_t index = 0; index < form.variables().size(); index++) {
     const Piece& piece = form.pieces()[index];
-    out += piece.literal;
+    out.append(piece.literal);
     if (piece.opens) first = true;
     if (piece.opens && piece.operation == '?') query_start = out.size();
     std::string_view kept = spelling.simple;
@@ -71,8 +71,9 @@ void write(const Template& form, Values values, const Spelling& spelling, std::s
     write_variable(form.variables()[index], piece.operation, first, items, kept, out);
     if (!items.empty()) first = false;
   }
-  if (!form.pieces().empty()) out += form.pieces().back().literal;
-  if (spelling.repairs_query && query_start < out.size() && out[query_start] == '&') out[query_start] = '?';
+  if (!form.pieces().empty()) out.append(form.pieces().back().literal);
+  if (spelling.repairs_query && query_start < out.size() && out.view()[query_start] == '&')
+    out.replace(query_start, '?');
 }
 
 /// The reserved characters that a value is safer to keep, since the template's literals have their escapes.
@@ -80,9 +81,7 @@ KEEL_COLD std::string escaped_in_literals(const Template& form) {
   const std::string text = lower_case(form.text());
   std::string found;
   for (const char c : std::string_view(":[]@!$'()*+,=")) {
-    std::string escape;
-    percent::encode({&c, 1}, {}, escape);
-    if (text.find(lower_case(escape)) != std::string::npos) found += c;
+    if (text.find(lower_case(percent::encode({&c, 1}, {}))) != std::string::npos) found += c;
   }
   return found;
 }
@@ -109,6 +108,15 @@ std::string_view fault(const Variable& variable, char operation, Values items) {
   return {};
 }
 
+/// Whether nothing in the values could be taken for a delimiter, folded with the scheme, or refused.
+bool surely_reads_back(const Template& form, Values values) {
+  if (!form.path().one_way || form.has_query() || form.has_fragment() || scheme_length(form.path().head) == 0)
+    return false;
+  return std::ranges::all_of(values, [](const Value& value) {
+    return std::ranges::all_of(value.text, percent::is_unreserved) && !same(value.text, "..");
+  });
+}
+
 KEEL_COLD Problem cannot_spell(const Template& form, std::string_view reason) {
   return {concat("Cannot make a URI from \"", form.text(), "\": ", reason)};
 }
@@ -119,13 +127,13 @@ KEEL_COLD Problem cannot_spell(const Template& form, size_t variable, std::strin
 
 }  // namespace
 
-std::string expand(const Template& form, Values values) {
-  std::string uri;
+KEEL_COLD std::string expand(const Template& form, Values values) {
+  Buffer uri;
   write(form, values, rfc_spelling, uri);
-  return uri;
+  return std::string(uri.view());
 }
 
-Result<std::string> spell(const Template& form, Values values, bool allow_dot_segments) {
+Result<std::string_view> spell(const Template& form, Values values, bool allow_dot_segments) {
   Values rest = values;
   for (size_t index = 0; index < form.variables().size(); index++) {
     const std::string_view reason =
@@ -133,22 +141,23 @@ Result<std::string> spell(const Template& form, Values values, bool allow_dot_se
     if (!reason.empty()) return cannot_spell(form, index, reason);
   }
 
-  // Kept between calls, so that a long listing pays for no buffer but each URI's own.
+  // Kept between calls, so that a long listing allocates nothing.
   static Matcher matcher;
-  static std::string uri;
+  static Buffer uri;
   write(form, values, usual_spelling, uri);
-  Match match = matcher.match(form, uri, allow_dot_segments);
+  if (surely_reads_back(form, values)) return uri.view();
+  Match match = matcher.match(form, uri.view(), allow_dot_segments);
   if (match.owner == 0 || first_difference(values, match.values) != no_variable) {
     // Some character of a value was taken for a delimiter. Escaped, it is only data.
     const std::string kept = escaped_in_literals(form);
     write(form, values, {kept, kept, kept, true}, uri);
-    match = matcher.match(form, uri, allow_dot_segments);
+    match = matcher.match(form, uri.view(), allow_dot_segments);
   }
   const uint32_t differs = first_difference(values, match.values);
   if (differs != no_variable) return cannot_spell(form, differs, " would not read back as it was given");
   if (match.owner == 0) return cannot_spell(form, "the template would not match it");
   if (!match.refusal.empty()) return cannot_spell(form, match.refusal);
-  return uri;
+  return uri.view();
 }
 
 }  // namespace keel::uri

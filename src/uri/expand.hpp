@@ -12,7 +12,8 @@ namespace keel::uri {
 std::string expand(const Template& form, Values values);
 
 /// A URI that `form` reads back as `values` and does not refuse, or a problem that names the variable.
-/// Calls share buffers, so only one thread may make them.
-Result<std::string> spell(const Template& form, Values values, bool allow_dot_segments);
+/// It has only characters that RFC 3986 allows. It is valid until the next call, and only one thread may
+/// call.
+Result<std::string_view> spell(const Template& form, Values values, bool allow_dot_segments);
 
 }  // namespace keel::uri

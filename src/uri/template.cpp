@@ -265,8 +265,8 @@ class Parser {
   Pattern& pattern() { return part_ == Part::path ? out_.path_ : out_.fragment_; }
 
   void end_literal(size_t end) {
-    percent::encode(text_.substr(literal_start_, end - literal_start_), percent::reserved_and_escapes,
-                    out_.pieces_.back().literal);
+    out_.pieces_.back().literal +=
+        percent::encode(text_.substr(literal_start_, end - literal_start_), percent::reserved_and_escapes);
   }
 
   /// Puts the literals of the scheme in lower case, also around a variable, as in `Git+{x}://`.

@@ -82,8 +82,8 @@ constexpr Text messages[] = {
 constexpr Text completions[] = {R"({"values":[$,$],"total":200})", R"({"values":[1]})"};
 constexpr Text lists[] = {
     R"(["AAAA",1,2,3,4])",
-    R"([null,[1,["params"],{"x":$,"y":2}],[1,["uri","name"],$,$,$,null]])",
-    R"([null,[2,["params","uri"],{"all":[$,{}]},null,null,$],[3,["params","size"],{"all":$},1],[1,[]]])"};
+    R"([null,[1,true,[],$,2],[1,false,["uri","name"],$,$,$,null]])",
+    R"([null,[2,true,["uri"],[$,{}],null,null,$],[3,true,["size"],$,1],[1,false,[]]])"};
 
 constexpr Text failures[] = {
     R"({"code":-32002,"message":$})", R"({"code":-32002,"message":"m","data":{$:1}})",

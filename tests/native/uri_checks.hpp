@@ -50,8 +50,9 @@ inline std::string matching(const Template& form, const std::string& uri, bool a
 inline std::string read_back(const Template& form, const naive::Params& params, bool allow_dot_segments) {
   const auto uri = keel::uri::spell(form, values_of(form, params), allow_dot_segments);
   if (!uri) return uri.problem().message.empty() ? "the problem has no message" : "";
-  const naive::Outcome read = naive::match(naive::parse(form.text()), *uri, allow_dot_segments);
-  return read.matched && !read.refused && read.params == params ? "" : *uri + " does not read back";
+  const std::string text(*uri);
+  const naive::Outcome read = naive::match(naive::parse(form.text()), text, allow_dot_segments);
+  return read.matched && !read.refused && read.params == params ? "" : text + " does not read back";
 }
 
 /// A router, beside a plain list of what it holds. Templates with an even id allow dot segments.

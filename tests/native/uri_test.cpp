@@ -93,7 +93,7 @@ std::string spelled(const std::string& text, const char* given, bool allow_dot_s
   naive::Params params;
   REQUIRE(read_params(form, json::parse(given), params));
   const auto uri = keel::uri::spell(form, checks::values_of(form, params), allow_dot_segments);
-  return uri ? *uri : uri.problem().message;
+  return uri ? std::string(*uri) : uri.problem().message;
 }
 
 }  // namespace

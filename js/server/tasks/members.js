@@ -1,11 +1,11 @@
 // A template's members on their way to the core. They go as tables, so that keys are neither written nor
 // looked up again for each of them. See `send_outcome` in src/protocol/results.hpp.
 import { withIsoTime } from "../content.js";
-import { pickValues } from "../templates.js";
+import { keptByJson } from "../templates.js";
 
 /** @import { Entry } from "../entries.js" */
 
-/** @typedef {[template: number, keys: string[], ...values: unknown[]]} Table */
+/** @typedef {[template: number, byParams: boolean, keys: string[], ...rows: unknown[]]} Table */
 
 /**
  * @param {unknown[]} outcome
@@ -17,39 +17,35 @@ export function addMembers(outcome, template, items, shown) {
   /** @type {Table | undefined} */
   let table;
   for (const at of shown) {
-    const member = memberOf(template, withIsoTime(items[at]));
-    if (table && addRow(table, member)) continue;
-    table = [template.id, []];
-    for (const key in member) table[1].push(key);
-    addRow(table, member);
+    const item = items[at];
+    const params = typeof item.uri === "string" ? undefined : item.params;
+    const fields = withIsoTime(typeof item.toJSON === "function" ? item.toJSON() : item);
+    if (table?.[1] === (params !== undefined) && addRow(table, template, params, fields)) continue;
+    table = [template.id, params !== undefined, []];
+    for (const key in fields) if (key !== "params") table[2].push(key);
+    addRow(table, template, params, fields);
     outcome.push(table);
   }
 }
 
 /**
- * @param {Entry} template
- * @param {any} item
- */
-function memberOf(template, item) {
-  if (item.params === undefined) return typeof item.toJSON === "function" ? item.toJSON() : item;
-  return {
-    ...item,
-    params: typeof item.uri === "string" ? null : pickValues(template.variables, item.params),
-  };
-}
-
-/**
- * False if the member's keys are not the table's.
+ * False if the fields are not the table's.
  * @param {Table} table
- * @param {any} member
+ * @param {Entry} template
+ * @param {any} params Of which only the template's variables are taken, as it may be a database's whole row.
+ * @param {any} fields
  */
-function addRow(table, member) {
-  const { length, 1: keys } = table;
+function addRow(table, { variables }, params, fields) {
+  const { length, 2: keys } = table;
+  if (params) for (const { name } of variables) table.push(keptByJson(name, params[name]));
   let count = 0;
-  for (const key in member) {
-    if (key === keys[count++]) table.push(member[key]);
+  let fits = true;
+  for (const key in fields) {
+    if (key === "params") continue;
+    fits &&= key === keys[count++];
+    table.push(fields[key]);
   }
-  const fits = count === keys.length && table.length === length + count;
-  if (!fits) table.length = length;
-  return fits;
+  if (fits && count === keys.length) return true;
+  table.length = length;
+  return false;
 }

@@ -220,8 +220,7 @@ std::string percent_escapes(std::string_view text) {
     return "find_escape_or_cut is wrong";
   }
   if (!naive_utf16_length(text)) return {};
-  std::string encoded;
-  percent::encode(text, "", encoded);
+  const std::string encoded = percent::encode(text, "");
   if (naive_percent_decode(encoded) != text) return "percent::encode does not read back";
 
   const std::optional<std::string> expected = naive_percent_decode(text);
