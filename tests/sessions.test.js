@@ -78,6 +78,8 @@ async function statusesOf(wire, headers) {
 test("an id that no handshake could have given is 404", async (t) => {
   const wire = await legacy(t, testServer(t));
   const { session } = wire;
+  // The server has then read the id, and knows it by how it begins.
+  await wire.result("ping");
   for (const id of [
     crypto.randomUUID(),
     session.slice(1),
@@ -86,6 +88,27 @@ test("an id that no handshake could have given is 404", async (t) => {
   ]) {
     assert.deepEqual(await statusesOf(wire, { "mcp-session-id": id }), [404, 404, 404, 404]);
   }
+});
+
+test("each of many sessions that take turns is served as its own client", async (t) => {
+  const server = testServer(t);
+  server.tool("who", { run: (_, { client, session }) => [client.capabilities.roots.name, session] });
+  const names = Array.from({ length: 150 }, (_, at) => `client ${at}`);
+  const wires = [];
+  for (const name of names) wires.push(await legacy(t, server, { capabilities: { roots: { name } } }));
+  const round = async () => {
+    const seen = [];
+    for (const wire of wires)
+      seen.push(JSON.parse((await wire.result("tools/call", { name: "who" })).content[0].text));
+    return seen;
+  };
+  const first = await round();
+  assert.deepEqual(
+    first.map(([name]) => name),
+    names,
+  );
+  assert.equal(new Set(first.map(([, session]) => session)).size, names.length);
+  assert.deepEqual(await round(), first);
 });
 
 test("a version header that names no revision is 400, whatever the request", async (t) => {

@@ -4,14 +4,12 @@
 
 #include "codec/base64.hpp"
 #include "codec/json.hpp"
-
 #include "codec/utf8.hpp"
 
 namespace keel {
 namespace {
 
 constexpr size_t longest_client = 600;
-constexpr size_t random_digits = 32;
 
 KEEL_COLD std::string essential_capabilities(json::View capabilities) {
   std::string kept;
@@ -44,6 +42,20 @@ bool describes_client(std::string_view text) {
          scanner.finish() == json::Fault::none && utf8::valid(text);
 }
 
+[[gnu::noinline]] bool read_into(SessionId& id, std::string_view text) {
+  std::string_view rest = text;
+  const std::string_view random = cut(rest, '.');
+  const std::optional<int64_t> started = json::integer(cut(rest, '.'));
+  const std::optional<Revision> revision = find_revision(cut(rest, '.'), feature::handshake);
+  std::string client;
+  if (!is_random_hex(random) || !started || !revision || rest.size() > longest_client / 3 * 4 ||
+      !base64::decode(rest, client) || !describes_client(client)) {
+    return false;
+  }
+  id = {std::string(text), *started, *revision, std::move(client)};
+  return true;
+}
+
 }  // namespace
 
 KEEL_COLD std::string random_hex(Host& host) {
@@ -74,15 +86,10 @@ KEEL_COLD std::string write_session_id(std::string_view random, int64_t started,
   return concat(random, ".", decimal(started), ".", name_of(revision), ".", base64::encode(client));
 }
 
-std::optional<SessionId> read_session_id(std::string_view text, std::string& client) {
-  const std::string_view random = cut(text, '.');
-  const std::optional<int64_t> started = json::integer(cut(text, '.'));
-  const std::optional<Revision> revision = find_revision(cut(text, '.'), feature::handshake);
-  if (!is_random_hex(random) || !started || !revision || text.size() > longest_client / 3 * 4) {
-    return {};
-  }
-  if (!base64::decode(text, client) || !describes_client(client)) return {};
-  return SessionId{random, *started, *revision};
+const SessionId* SessionIds::read(std::string_view text) {
+  if (text.size() < random_digits) return nullptr;
+  SessionId& id = recent_[static_cast<size_t>(hex_value(text[0]) * 16 + hex_value(text[1])) % recent_.size()];
+  return same(id.text, text) || read_into(id, text) ? &id : nullptr;
 }
 
 }  // namespace keel

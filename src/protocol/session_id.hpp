@@ -3,7 +3,8 @@
 // gain nothing: it says only what that client says of itself, and the random part cannot be guessed.
 #pragma once
 
-#include <optional>
+#include <array>
+
 #include <string>
 
 #include "codec/scanner.hpp"
@@ -12,14 +13,20 @@
 
 namespace keel {
 
+constexpr size_t random_digits = 32;
+
 /// 128 bits, for what must not be guessed.
 std::string random_hex(Host& host);
 bool is_random_hex(std::string_view text);
 
 struct SessionId {
-  std::string_view random;
+  std::string text;
   int64_t started = 0;
   Revision revision{};
+  /// See `describe_client`.
+  std::string client;
+
+  std::string_view random() const { return std::string_view(text).substr(0, random_digits); }
 };
 
 /// `{ capabilities, clientInfo }`
@@ -28,7 +35,16 @@ std::string describe_client(json::View capabilities, json::View info);
 /// Keeps the id short enough for any proxy: of a long description, only what the server acts on stays.
 std::string write_session_id(std::string_view random, int64_t started, Revision revision,
                              json::View capabilities, json::View info);
-/// Leaves the description of the client in `client`.
-std::optional<SessionId> read_session_id(std::string_view text, std::string& client);
+
+/// Reads session ids. A client sends its own with each request, so those that were read last are kept.
+class SessionIds {
+ public:
+  /// Null unless a handshake could have given this id. Valid until the next call.
+  const SessionId* read(std::string_view text);
+
+ private:
+  /// By their first two digits.
+  std::array<SessionId, 64> recent_;
+};
 
 }  // namespace keel

@@ -4,8 +4,6 @@
 #include "protocol/listeners.hpp"
 #include "protocol/subscriptions.hpp"
 
-#include "protocol/session_id.hpp"
-
 namespace keel {
 namespace {
 
@@ -41,9 +39,10 @@ KEEL_COLD bool refuse_session(State& state, const Addressee& from) {
 bool join_session(State& state, const Addressee& from) {
   Channel& channel = from.channel;
   if (!channel.head.session || channel.revision) return true;
-  const std::optional<SessionId> id = read_session_id(*channel.head.session, channel.client);
-  if (!id || id->started < state.sessions_lost_at) return refuse_session(state, from);
-  channel.session_key = id->random;
+  const SessionId* id = state.session_ids.read(*channel.head.session);
+  if (id == nullptr || id->started < state.sessions_lost_at) return refuse_session(state, from);
+  channel.client = id->client;
+  channel.session_key = id->random();
   if (!channel.subject.empty()) append_to(channel.session_key, concat(":", channel.subject));
   const Session* known = find_session(state, channel);
   if (known != nullptr && known->ended) return refuse_session(state, from);

@@ -8,6 +8,7 @@
 #include "protocol/events.hpp"
 #include "protocol/head.hpp"
 #include "protocol/lines.hpp"
+#include "protocol/session_id.hpp"
 #include "protocol/settings.hpp"
 #include "protocol/table.hpp"
 #include "protocol/writer.hpp"
@@ -147,6 +148,7 @@ struct State {
   /// Of HTTP clients, the one idle longest first.
   std::list<Session> sessions;
   std::map<std::string_view, std::list<Session>::iterator> session_keys;
+  SessionIds session_ids;
 
   /// Sessions from before then may have had subscriptions that are gone. They count as ended.
   int64_t sessions_lost_at = 0;

@@ -34,20 +34,21 @@ std::string cursors(std::string_view text) {
 }
 
 std::string session_ids(std::string_view text) {
-  std::string client;
+  keel::SessionIds ids;
   const std::string forged = concat(random_part, ".1.2025-06-18.", keel::base64::encode(text));
   for (const std::string_view id : {text, std::string_view(forged)}) {
-    const auto session = keel::read_session_id(id, client);
-    if (session && !is_json(client)) return "a session id gives a client that is not JSON";
+    const keel::SessionId* session = ids.read(id);
+    if (session != nullptr && !is_json(session->client))
+      return "a session id gives a client that is not JSON";
   }
   const auto [capabilities, info] = json::pick(json::parse(text), "capabilities", "clientInfo");
   const std::string id = keel::write_session_id(random_part, 1, keel::newest_handshake, capabilities, info);
   if (id.size() > 1024 || !keel::is_scope(id)) return "a session id does not fit in a header";
-  const auto session = keel::read_session_id(id, client);
-  if (!session || session->random != random_part || session->revision != keel::newest_handshake) {
+  const keel::SessionId* session = ids.read(id);
+  if (session == nullptr || session->random() != random_part || session->revision != keel::newest_handshake) {
     return "a session id does not read back";
   }
-  const json::View kept = json::member(json::parse(client), "capabilities");
+  const json::View kept = json::member(json::parse(session->client), "capabilities");
   for (const std::string_view name : {"elicitation", "sampling", "roots"}) {
     if (json::member(kept, name).is_object() != json::member(capabilities, name).is_object()) {
       return "a session id loses a capability";
