@@ -54,6 +54,20 @@ for (const [behaviour, [value, content]] of Object.entries(RETURNS)) {
   });
 }
 
+test("a lone text block keeps what stands in it and beside it", async (t) => {
+  const server = testServer(t);
+  const results = [
+    { content: [said("a")] },
+    { content: [{ ...said("a"), annotations: { priority: 1 } }] },
+    { content: [{ ...said("a"), _meta: { b: 1 } }] },
+    { content: [said("a")], isError: true },
+    { content: [said("a")], structuredContent: { b: 1 } },
+    { content: [said("a")], _meta: { b: 1 } },
+  ];
+  server.tool("nth", { run: ({ n }) => results[n] });
+  for (const [n, result] of results.entries()) assert.deepEqual(await server.call("nth", { n }), result);
+});
+
 for (const revision of [LEGACY, MODERN]) {
   test(`the official SDK's shape goes out as it is in ${revision}`, async (t) => {
     const server = testServer(t);

@@ -20,7 +20,10 @@ export const callTool = {
     const result = asResult(call, value);
     if (output && !result?.isError)
       return result ? replyWithCheckedResult(call, output, result) : replyWithOutput(call, output, value);
-    if (result) return replyWithResult(call, result);
+    if (result)
+      return isOneText(result)
+        ? call.replyValue(Form.text, result.content[0].text)
+        : replyWithResult(call, result);
     if (bytesOf(value))
       throw new TypeError(`${nameOf(call)} returned bytes. Wrap them in image(), audio() or embed()`);
     return value === undefined
@@ -62,6 +65,21 @@ function asResult(call, value) {
   // With `output`, an empty `content` alone is the data.
   const isData = whole && call.entry?.output && value.content.length === 0 && hasOnly(value, ["content"]);
   return whole && !isData ? value : undefined;
+}
+
+/**
+ * The usual result in the official SDK's shape says no more than a string does, which is quicker to send.
+ * @param {Result} result
+ */
+function isOneText(result) {
+  const { length, 0: block } = result.content;
+  return (
+    length === 1 &&
+    block.type === "text" &&
+    typeof block.text === "string" &&
+    hasOnly(block, ["type", "text"]) &&
+    hasOnly(result, ["content"])
+  );
 }
 
 /**
