@@ -12,5 +12,7 @@
 #define KEEL_UNROLL _Pragma("clang loop unroll(full)")
 #endif
 
-// For what ordinary requests never reach, in a file that is compiled for speed.
+// In a file that is compiled for speed, these two are compiled for size and kept out of their callers. The
+// first is for what only some kinds of request reach, and the second for refusals and other rare events.
+#define KEEL_WARM [[gnu::noinline, clang::minsize]]
 #define KEEL_COLD [[gnu::cold, gnu::noinline, clang::minsize]]

@@ -29,8 +29,8 @@ KEEL_COLD std::string lower_case(std::string_view text) {
   return lower;
 }
 
-bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return same(a, b) || std::ranges::equal(a, b, {}, to_lower, to_lower);
+[[gnu::noinline]] bool same_in_lower_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
 std::string_view trim(std::string_view text) {

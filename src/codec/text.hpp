@@ -61,7 +61,12 @@ template <typename... Parts>
 }
 
 std::string lower_case(std::string_view text);
-bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+bool same_in_lower_case(std::string_view a, std::string_view b);
+/// The same, and quick where the case agrees too, as it nearly always does.
+KEEL_HOT_INLINE bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (same(a, b) || same_in_lower_case(a, b));
+}
 
 /// Without the spaces, tabs and line ends around it.
 std::string_view trim(std::string_view text);

@@ -25,8 +25,7 @@ constexpr std::pair<std::string_view, std::optional<std::string_view> Head::*> k
 size_t find_known(std::string_view name) {
   KEEL_UNROLL
   for (size_t index = 0; index < std::size(known); ++index) {
-    const std::string_view each = known[index].first;
-    if (name.size() == each.size() && (same(name, each) || equal_ignoring_case(name, each))) return index;
+    if (equal_ignoring_case(name, known[index].first)) return index;
   }
   return std::size(known);
 }

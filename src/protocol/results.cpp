@@ -60,7 +60,7 @@ void write_structured(Writer& out, const Call& call, Payload payload) {
   if (wrap) out.raw("}");
 }
 
-KEEL_COLD void write_contents(Writer& out, const Call& call, json::View contents) {
+KEEL_WARM void write_contents(Writer& out, const Call& call, json::View contents) {
   std::string_view opening = "{";
   out.raw(R"("contents":[)");
   for (json::Items items(contents); items.next(); opening = ",{") {
@@ -72,7 +72,7 @@ KEEL_COLD void write_contents(Writer& out, const Call& call, json::View contents
 }
 
 // Returns the members of the result's `_meta`.
-KEEL_COLD std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
+KEEL_WARM std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
   const auto [content, structured, is_error, meta] =
       json::pick(result, "content", "structuredContent", "isError", "_meta");
   write_shapes(out.raw(R"("content":)"), Shape::block, content, call.revision, "content");
@@ -89,7 +89,7 @@ KEEL_COLD std::string write_tool_result(Host& host, Writer& out, const Call& cal
   return std::string(members.view());
 }
 
-KEEL_COLD void write_messages(Writer& out, const Call& call, json::View result) {
+KEEL_WARM void write_messages(Writer& out, const Call& call, json::View result) {
   const auto [messages, description] = json::pick(result, "messages", "description");
   write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
   if (description.is_string()) {
@@ -99,7 +99,7 @@ KEEL_COLD void write_messages(Writer& out, const Call& call, json::View result) 
   }
 }
 
-KEEL_COLD void write_completion(Writer& out, const Call& call, json::View completion) {
+KEEL_WARM void write_completion(Writer& out, const Call& call, json::View completion) {
   const auto [values, total] = json::pick(completion, "values", "total");
   write_shapes(out.raw(R"("completion":{"values":)"), Shape::string, values, call.revision,
                "the completions");

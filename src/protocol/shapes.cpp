@@ -112,7 +112,7 @@ bool is_priority(json::View value) {
 }
 
 // What `value` should have been, or nothing if it fits.
-KEEL_COLD const char* misfit(Shape shape, json::View value) {
+[[gnu::noinline]] const char* misfit(Shape shape, json::View value) {
   switch (shape) {
     case string: return value.is_string() ? "" : "a string";
     case number: return value.is_number() ? "" : "a number";
@@ -128,6 +128,16 @@ KEEL_COLD const char* misfit(Shape shape, json::View value) {
   }
 }
 
+KEEL_COLD void refuse_misfit(Writer& out, const char* lead, std::string_view what, const char* wanted) {
+  out.refuse(concat(lead, what, " must be ", wanted));
+}
+
+bool fits(Writer& out, Shape shape, json::View value, const char* lead, std::string_view what) {
+  const char* wanted = misfit(shape, value);
+  if (*wanted != '\0') refuse_misfit(out, lead, what, wanted);
+  return *wanted == '\0';
+}
+
 // Ends a block that stands in for `original`, whose annotations say who it is for.
 KEEL_COLD void end_stand_in(Writer& out, json::View original, Revision revision) {
   const json::View given = json::member(original, "annotations");
@@ -136,7 +146,7 @@ KEEL_COLD void end_stand_in(Writer& out, json::View original, Revision revision)
 }
 
 // A block that the revision lacks becomes the nearest one that it has.
-KEEL_COLD void write_block(Writer& out, json::View value, Revision revision) {
+KEEL_WARM void write_block(Writer& out, json::View value, Revision revision) {
   const json::View kind = json::member(value, "type");
   if (kind.is("text")) {
     write_shape(out, text_block, value, revision, "a block");
@@ -181,7 +191,7 @@ KEEL_COLD void refuse_missing(Writer& out, const FieldRule& rule) {
   out.refuse(concat(rule.key, " is missing"));
 }
 
-KEEL_COLD void write_value(Writer& out, const FieldRule& rule, json::View value, Revision revision) {
+[[gnu::noinline]] void write_value(Writer& out, const FieldRule& rule, json::View value, Revision revision) {
   const bool many = rule.occurs == one_or_list ? value.is_array() && has(revision, feature::sampling_tools)
                                                : rule.occurs >= list;
   (many ? write_shapes : write_shape)(out, rule.shape, value, revision, rule.key);
@@ -189,11 +199,10 @@ KEEL_COLD void write_value(Writer& out, const FieldRule& rule, json::View value,
 
 }  // namespace
 
-KEEL_COLD void write_shape(Writer& out, Shape shape, json::View value, Revision revision,
+KEEL_WARM void write_shape(Writer& out, Shape shape, json::View value, Revision revision,
                            std::string_view what) {
-  if (const char* wanted = misfit(shape, value); *wanted != '\0') {
-    out.refuse(concat(what, " must be ", wanted));
-  } else if (shape < text) {
+  if (!fits(out, shape, value, "", what)) return;
+  if (shape < text) {
     out.raw(value.text);
   } else if (shape < block) {
     const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
@@ -206,14 +215,15 @@ KEEL_COLD void write_shape(Writer& out, Shape shape, json::View value, Revision 
   }
 }
 
-KEEL_COLD void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
+KEEL_WARM void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
                             std::string_view what) {
   if (!array.is_array()) out.refuse(concat(what, " must be an array"));
-  const std::string each = concat("each of ", what);
+
   std::string_view separator;
   out.raw("[");
   for (json::Items items(array); items.next(); separator = ",") {
-    write_shape(out.raw(separator), shape, items.value, revision, each);
+    if (!fits(out, shape, items.value, "each of ", what)) break;
+    write_shape(out.raw(separator), shape, items.value, revision, what);
   }
   out.raw("]");
 }

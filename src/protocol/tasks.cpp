@@ -9,15 +9,18 @@
 namespace keel {
 namespace {
 
-// What the call may need once its message is gone, to send notifications and questions or to be cancelled.
-[[gnu::noinline]] void keep_for_later(Call& call, const Message& message) {
+KEEL_WARM void keep_progress_token(Call& call, json::View token) {
   std::string storage;
-  if (is_request_id(message.progress_token))
-    call.progress_token.append(echo(message.progress_token, storage));
+  if (is_request_id(token)) call.progress_token.append(echo(token, storage));
+}
+
+// What the call may need once its message is gone, to send notifications and questions or to be cancelled.
+void keep_for_later(Call& call, const Message& message) {
+  if (!message.progress_token.absent()) keep_progress_token(call, message.progress_token);
   if (has(call.revision, feature::stateless)) {
-    call.log_level = find_level(message.log_level);
+    if (!message.log_level.absent()) call.log_level = find_level(message.log_level);
     if (call.entry != nullptr && call.entry->asks) call.capabilities.append(message.capabilities.text);
-  } else {
+  } else if (call.channel->is_http()) {
     call.session_key = call.channel->session_key;
   }
 }
@@ -29,10 +32,7 @@ Call& start(const Request& request, Task task, Id entry) {
   Call& call = open_call(state, request.from);
   call.task = task;
   call.entry = state.catalog.find(entry);
-  if (!message.progress_token.absent() || !message.log_level.absent() || request.channel().is_http() ||
-      (call.entry != nullptr && call.entry->asks)) {
-    keep_for_later(call, message);
-  }
+  keep_for_later(call, message);
 
   const std::string_view params = message.params.is_object() ? message.params.text : "";
   Events& event = state.events.add(
@@ -117,7 +117,7 @@ void start_tool(const Request& request) {
 
 void start_prompt(const Request& request) { start_named(request, EntryKind::prompt, Task::get_prompt); }
 
-[[clang::minsize]] void start_completion(const Request& request) {
+KEEL_WARM void start_completion(const Request& request) {
   const auto [ref, argument, context] = json::pick(request.message.params, "ref", "argument", "context");
   const auto [type, uri, prompt] = json::pick(ref, "type", "uri", "name");
   const auto [name, value] = json::pick(argument, "name", "value");
@@ -138,7 +138,7 @@ void start_prompt(const Request& request) { start_named(request, EntryKind::prom
   request.state.events.text(Text::name, key);
 }
 
-[[clang::minsize]] void start_list(const Request& request, Task task) {
+KEEL_WARM void start_list(const Request& request, Task task) {
   const json::View cursor = request.message.cursor;
   if (!request.require(cursor.unset() || cursor.is_string(), "cursor", "a string")) return;
   const std::string text = cursor.unset() ? "" : cursor.str();
