@@ -10,12 +10,18 @@ import type { Arguments, ObjectSchema, SchemaInput } from "./schema.js";
 export interface PromptMessage {
   /** Who speaks. */
   role: Role;
-  /** What is said. */
-  content: string | Block;
+  /** What is said. Each item of an array becomes a message. */
+  content: string | Block | readonly (string | Block)[];
 }
 
-/** What a prompt's `run` gives. Strings and blocks become messages of the user. */
-export type PromptValue = string | Block | readonly (string | Block)[] | readonly PromptMessage[];
+type PromptItem = string | Block | PromptMessage;
+
+/**
+ * What a prompt's `run` gives. Strings and blocks become messages of the user. `{ messages }` is the official
+ * SDK's shape.
+ */
+export type PromptValue =
+  PromptItem | readonly PromptItem[] | { messages: readonly PromptItem[]; description?: string | undefined };
 
 /** The names under which a client sends a prompt's arguments. */
 export type ArgumentName<Args> = [Args] extends [undefined]

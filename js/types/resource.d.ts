@@ -13,16 +13,17 @@ export interface NotifyOptions<A extends Auth = Auth> {
   to?: Partial<A> | undefined;
 }
 
-/** One member of a template in `resources/list`, named by its `params` or by its `uri`. */
-export type ListEntry<Template extends string = string> = ResourceFields &
-  ({ params: ParamsInput<Template>; uri?: undefined } | { uri: string; params?: undefined });
+/** One member of a template in `resources/list`, named by its `params` or by its `uri`. A null field is left out. */
+export type ListEntry<Template extends string = string> = {
+  [Key in keyof ResourceFields]?: ResourceFields[Key] | null;
+} & ({ params: ParamsInput<Template>; uri?: undefined } | { uri: string; params?: undefined });
 
 /** A part of a template's members. */
 export interface ListPage<Template extends string = string> {
   /** The members in this part. */
   resources: readonly ListEntry<Template>[];
   /** Given to the next call of `list`. Leave it out on the last part. */
-  nextCursor?: string | undefined;
+  nextCursor?: string | null | undefined;
 }
 
 /** How a client may cache a read, from revision 2026-07-28 on. */

@@ -113,7 +113,10 @@ export interface Server<A extends Auth = Auth> {
   readonly fetch: (request: WebRequest, env?: unknown, lifetime?: unknown) => Promise<WebResponse>;
 
   /** Answers one request of `node:http`, Express or Fastify. It needs no `this`. */
-  readonly listener: (request: NodeRequest, response: NodeResponse) => void;
+  readonly listener: (
+    request: NodeRequest | { raw: NodeRequest },
+    response: NodeResponse | { raw: NodeResponse },
+  ) => void;
 
   /** Serves one client over a port or a pair of streams. Its requests are made as `caller`. */
   attach(target: Port | StreamPair, caller?: Caller<A>): Serving;

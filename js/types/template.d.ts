@@ -62,7 +62,7 @@ export type ValidatedParams<Template extends string, S> =
   unknown extends SchemaOutput<S> ? Params<Template> : Merge<Params<Template>, SchemaOutput<S>>;
 
 /** One value to write into a URI. */
-export type ParamValue = string | number;
+export type ParamValue = string | number | bigint;
 
 /** The values from which a template's URI is built. */
 export type ParamsInput<Template extends string = string> = string extends Template

@@ -57,6 +57,13 @@ server.resource("a://{id}", {
   read: (params) => typeOf(params).is<{ id: string }>(),
 });
 
+// Rows as a database gives them.
+declare const rows: { id: bigint; title: string | null }[];
+server.resource("a://{id}", {
+  list: () => ({ resources: rows.map(({ id, title }) => ({ params: { id }, title })), nextCursor: null }),
+  read: () => "",
+});
+
 // Options as a function of the template.
 server.resource("a://{id}", (template) => ({
   list: () => [{ uri: template.uri({ id: 1 }) }],

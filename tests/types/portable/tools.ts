@@ -77,6 +77,10 @@ server.prompt("review", {
   },
 });
 server.prompt("plain", { args: { type: "object" }, complete: { any: [] }, run: () => ["a", text("b")] });
+server.prompt("mixed", { run: () => ["a", { role: "assistant", content: ["b", text("c")] }] });
+server.prompt("as in the SDK", {
+  run: async () => ({ description: "d", messages: [{ role: "user", content: { type: "text", text: "a" } }] }),
+});
 // @ts-expect-error: completion of an unknown argument
 server.prompt("wrong", { args: schema<{ a: string }>(), complete: { b: [] }, run: () => "" });
 // @ts-expect-error: the protocol has no such role
