@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { inspect } from "node:util";
 import { z } from "zod";
 import { REVISIONS } from "./support/schema.js";
 import { seeded, testServer } from "./support/server.js";
@@ -204,21 +205,24 @@ describe("resources/list", () => {
     });
   }
 
-  test("an entry that has no URI is left out and reported, and the others are listed", async (t) => {
-    for (const filter of [undefined, () => true]) {
-      const server = testServer(t);
-      server.resource("t://{id}", {
-        read,
-        filter,
-        list: () => [{ params: { id: ".." } }, { params: { id: "a" } }],
-      });
-      assert.deepEqual((await ask(server, "resources/list")).result.resources, [
-        { uri: "t://a", name: "t://a" },
-      ]);
-      assert.equal(server.errors.length, 1);
-      assert.match(server.errors[0].error.message, /t:\/\/\{id\}/);
-    }
-  });
+  for (const id of ["..", "", undefined, NaN, [1, Infinity], {}]) {
+    test(`an entry whose id is ${inspect(id)} has no URI: it is reported, and the others are listed`, async (t) => {
+      for (const filter of [undefined, () => true]) {
+        const server = testServer(t);
+        server.resource("t://{id}", {
+          read,
+          filter,
+          list: () => [{ params: { id } }, { params: { id: "a" } }],
+        });
+        assert.deepEqual((await ask(server, "resources/list")).result.resources, [
+          { uri: "t://a", name: "t://a" },
+        ]);
+        assert.equal(server.errors.length, 1);
+        assert.match(server.errors[0].error.message, /\bid\b/);
+        assert.match(server.errors[0].error.message + server.errors[0].uri, /t:\/\/\{id\}/);
+      }
+    });
+  }
 
   test("templates come in one page, in order of registration", async (t) => {
     const server = testServer(t);

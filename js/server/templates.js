@@ -31,15 +31,15 @@ export function toParams(variables, values) {
 
 /**
  * A variable's value in a form that JSON keeps.
- * @param {string} name
  * @param {unknown} value
  * @returns {unknown}
  */
-export function keptByJson(name, value) {
-  if (typeof value === "number" && !Number.isFinite(value))
-    throw new TypeError(`"${name}" is ${value}, which no URI can hold`);
-  if (Array.isArray(value)) return value.map((item) => keptByJson(name, item));
-  return typeof value === "bigint" ? String(value) : value;
+export function keptByJson(value) {
+  // NaN would become null, and pass for absent. The core refuses an object.
+  if (typeof value === "number") return Number.isFinite(value) ? value : {};
+  if (Array.isArray(value)) return value.map(keptByJson);
+  if (typeof value === "bigint") return String(value);
+  return typeof value === "function" ? undefined : value;
 }
 
 /**
@@ -53,10 +53,7 @@ export function pickValues(variables, params) {
   }
   /** @type {Record<string, unknown>} */
   const values = {};
-  for (const { name } of variables) {
-    const value = params?.[name];
-    if (typeof value !== "function") values[name] = keptByJson(name, value);
-  }
+  for (const { name } of variables) values[name] = keptByJson(params?.[name]);
   return values;
 }
 

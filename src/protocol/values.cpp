@@ -9,7 +9,7 @@ namespace keel {
 namespace {
 
 KEEL_COLD Problem not_a_value(const uri::Variable& variable) {
-  return {concat("\"", variable.name, "\" must be a string, a number, or an array of them")};
+  return {concat("\"", variable.name, "\" must be a string, a finite number, or an array of them")};
 }
 
 }  // namespace

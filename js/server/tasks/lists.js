@@ -123,13 +123,12 @@ async function itemsAt(call, { template, cursor }) {
  * @param {Run} run
  * @param {number} room
  */
-async function fill(call, run, room) {
-  const { place, items } = run;
+async function fill(call, { place, items, shown }, room) {
   let at = place.skip;
-  while (at < items.length && run.shown.length < room) {
-    const indices = new Array(Math.min(items.length - at, room - run.shown.length));
+  while (at < items.length && shown.length < room) {
+    const indices = new Array(Math.min(items.length - at, room - shown.length));
     for (let index = 0; index < indices.length; index++) indices[index] = at++;
-    run.shown = run.shown.concat(await visible(call, place.template, items, indices));
+    shown.push(...(await visible(call, place.template, items, indices)));
   }
   return at;
 }

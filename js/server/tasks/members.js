@@ -37,7 +37,7 @@ export function addMembers(outcome, template, items, shown) {
  */
 function addRow(table, { variables }, params, fields) {
   const { length, 2: keys } = table;
-  if (params) for (const { name } of variables) table.push(keptByJson(name, params[name]));
+  if (params) for (const { name } of variables) table.push(keptByJson(params[name]));
   let count = 0;
   let fits = true;
   for (const key in fields) {
