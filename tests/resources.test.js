@@ -52,6 +52,16 @@ describe("what read returns", () => {
     ],
     ["contents among rows", () => [{ uri, text: "a" }, 1], json('[{"uri":"t://a","text":"a"},1]')],
     ["a row with a column named contents", () => ({ contents: "a" }), json('{"contents":"a"}')],
+    [
+      "a result whose uri is a URL",
+      () => ({ contents: [{ uri: new URL(uri), text: "a" }] }),
+      { uri, text: "a" },
+    ],
+    [
+      "a row whose contents have no uri",
+      () => ({ contents: [{ text: "a" }] }),
+      json('{"contents":[{"text":"a"}]}'),
+    ],
     ["contents with an undefined blob", () => [{ uri, text: "a", blob: undefined }], { uri, text: "a" }],
     ["a Blob of text", () => new Blob(["é"], { type: "text/csv" }), { mimeType: "text/csv", text: "é" }],
     ["a Blob without a type", () => new Blob(["a"]), plain("a")],
@@ -119,6 +129,7 @@ describe("what read returns", () => {
     "a promise that was not awaited": () => [Promise.resolve(1)],
     "a failed Response": () => new Response("a", { status: 500 }),
     "a blob that is not base64": () => [{ uri, blob: "not base64!" }],
+    "a result whose uri is undefined": (_, { uri }) => ({ contents: [{ uri: uri.href, text: "a" }] }),
   };
   for (const [name, give] of Object.entries(lossy)) {
     test(`${name} is an error that names the resource`, async (t) => {

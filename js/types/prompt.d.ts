@@ -1,7 +1,7 @@
 import type { Ask } from "./ask.js";
 import type { Auth } from "./auth.js";
 import type { Completers } from "./completion.js";
-import type { Block, Described, Role } from "./content.js";
+import type { Block, Described, Meta, Role } from "./content.js";
 import type { AccessRules, Context } from "./context.js";
 import type { Awaitable } from "./platform.js";
 import type { Arguments, ObjectSchema, SchemaInput } from "./schema.js";
@@ -21,7 +21,9 @@ type PromptItem = string | Block | PromptMessage;
  * SDK's shape.
  */
 export type PromptValue =
-  PromptItem | readonly PromptItem[] | { messages: readonly PromptItem[]; description?: string | undefined };
+  | PromptItem
+  | readonly PromptItem[]
+  | { messages: readonly PromptItem[]; description?: string | undefined; _meta?: Meta | undefined };
 
 /** The names under which a client sends a prompt's arguments. */
 export type ArgumentName<Args> = [Args] extends [undefined]

@@ -60,7 +60,21 @@ void write_structured(Writer& out, const Call& call, Payload payload) {
   if (wrap) out.raw("}");
 }
 
-KEEL_WARM void write_contents(Writer& out, const Call& call, json::View contents) {
+// The members of a result's `_meta`.
+KEEL_WARM std::string members_of(json::View meta) {
+  std::string members;
+  for (json::Members each(meta); each.next();) {
+    // A gateway may pass on a result with another server's name in it.
+    if (each.key == "io.modelcontextprotocol/serverInfo") continue;
+    members += concat(members.empty() ? "" : ",", json::quote(each.key), ":", each.value.text);
+  }
+  return members;
+}
+
+// Each of the next three returns the result's `_meta`.
+
+KEEL_WARM json::View write_contents(Writer& out, const Call& call, json::View result) {
+  const auto [contents, meta] = json::pick(result, "contents", "_meta");
   std::string_view opening = "{";
   out.raw(R"("contents":[)");
   for (json::Items items(contents); items.next(); opening = ",{") {
@@ -69,10 +83,10 @@ KEEL_WARM void write_contents(Writer& out, const Call& call, json::View contents
     out.raw("}");
   }
   out.raw("]");
+  return meta;
 }
 
-// Returns the members of the result's `_meta`.
-KEEL_WARM std::string write_tool_result(Host& host, Writer& out, const Call& call, json::View result) {
+KEEL_WARM json::View write_tool_result(Writer& out, const Call& call, json::View result) {
   const auto [content, structured, is_error, meta] =
       json::pick(result, "content", "structuredContent", "isError", "_meta");
   write_shapes(out.raw(R"("content":)"), Shape::block, content, call.revision, "content");
@@ -80,23 +94,18 @@ KEEL_WARM std::string write_tool_result(Host& host, Writer& out, const Call& cal
     write_structured(out, call, static_cast<Payload>(*payload));
   if (!is_error.unset())
     write_shape(out.raw(R"(,"isError":)"), Shape::boolean, is_error, call.revision, "isError");
-  Writer members(host);
-  for (json::Members each(meta); each.next();) {
-    // A gateway may pass on a result with another server's name in it.
-    if (each.key == "io.modelcontextprotocol/serverInfo") continue;
-    members.raw(members.size() > 0 ? "," : "").string(each.key).raw(":").raw(each.value.text);
-  }
-  return std::string(members.view());
+  return meta;
 }
 
-KEEL_WARM void write_messages(Writer& out, const Call& call, json::View result) {
-  const auto [messages, description] = json::pick(result, "messages", "description");
+KEEL_WARM json::View write_messages(Writer& out, const Call& call, json::View result) {
+  const auto [messages, description, meta] = json::pick(result, "messages", "description", "_meta");
   write_shapes(out.raw(R"("messages":)"), Shape::prompt_message, messages, call.revision, "the messages");
   if (description.is_string()) {
     out.raw(R"(,"description":)").raw(description.text);
   } else if (call.entry != nullptr && !call.entry->description.empty()) {
     out.raw(R"(,"description":)").raw(call.entry->description);
   }
+  return meta;
 }
 
 KEEL_WARM void write_completion(Writer& out, const Call& call, json::View completion) {
@@ -131,14 +140,19 @@ KEEL_COLD std::string with_uri(json::View data, std::string_view uri) {
 Outcome send_outcome(State& state, const Call& call, std::string_view outcome) {
   const Addressee to = addressee(call);
   Writer& out = begin_result(state, to);
+  std::string_view hints;
+  json::View meta;
   switch (call.task) {
-    case Task::read: write_contents(out, call, {outcome}); return end_result(state, to, {cache_hints(call)});
-    case Task::call_tool:
-      return end_result(state, to, {.meta = write_tool_result(state.host, out, call, {outcome})});
-    case Task::get_prompt: write_messages(out, call, {outcome}); return end_result(state, to);
-    case Task::complete: write_completion(out, call, {outcome}); return end_result(state, to);
-    default: write_list(state, call, outcome); return end_result(state, to, {no_caching});
+    case Task::read:
+      meta = write_contents(out, call, {outcome});
+      hints = cache_hints(call);
+      break;
+    case Task::call_tool: meta = write_tool_result(out, call, {outcome}); break;
+    case Task::get_prompt: meta = write_messages(out, call, {outcome}); break;
+    case Task::complete: write_completion(out, call, {outcome}); break;
+    default: write_list(state, call, outcome); hints = no_caching;
   }
+  return end_result(state, to, {hints, members_of(meta)});
 }
 
 KEEL_COLD void send_failure(State& state, const Call& call, std::string_view failure) {

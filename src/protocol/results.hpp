@@ -10,9 +10,9 @@ namespace keel {
 Outcome send_value(State& state, const Call& call, Form form, std::string_view mime_type);
 
 /// Any other result, as JSON in which a payload's number stands for each text and all bytes:
-/// - a read: an array of contents
+/// - a read: `{ contents, _meta }`
 /// - a tool: `{ content, structuredContent, isError, _meta }`
-/// - a prompt: `{ messages, description }`
+/// - a prompt: `{ messages, description, _meta }`
 /// - a completion: `{ values, total }`
 /// - a list: `[nextCursor, ...items]`. An item is an entry's id. Among resources it may also be a table
 ///   of members that are alike: `[template, byParams, keys, ...rows]`. The rows are not nested. Each has the

@@ -70,7 +70,8 @@ constexpr Text answers[] = {R"("result":{"roots":[{"uri":$}]})", R"("error":{"co
 
 // Payload 0 is text, 3 is bytes and 4 is JSON. The last of each is what a handler should not give.
 constexpr Text contents[] = {
-    R"([{"uri":$,"text":0},{"uri":"a://b","blob":3,"_meta":{}}])", R"([{"uri":"a://b","blob":0}])", "[]", "[{},$]"};
+    R"({"contents":[{"uri":$,"text":0},{"uri":"a://b","blob":3,"_meta":{}}],"_meta":{$:1}})",
+    R"({"contents":[{"uri":"a://b","blob":0}]})", R"({"contents":[]})", R"({"contents":[{},$]})"};
 constexpr Text tool_results[] = {
     R"({"content":[{"type":"text","text":0},{"type":"audio","data":3,"mimeType":$}],"structuredContent":4,"_meta":{$:1}})",
     R"({"content":[{"type":"resource_link","uri":$,"name":$},{"type":"resource","resource":{"uri":$,"text":0}}],"isError":true})",

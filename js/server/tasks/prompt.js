@@ -16,6 +16,7 @@ export const getPrompt = {
       for (const block of Array.isArray(content) ? content : [content])
         messages.push({ role, content: packer.block(block) });
     }
-    call.reply({ messages, description: value?.messages && value.description }, packer.payloads);
+    const { description, _meta } = value?.messages ? value : {};
+    call.reply({ messages, description, _meta }, packer.payloads);
   },
 };

@@ -7,6 +7,9 @@ import { invoke, notFound } from "./invoke.js";
 
 /** @import { Call } from "../call.js" */
 
+/** A result as the official SDK has it. Its cache hints are not passed on: the option `cache` is checked against the rules. */
+const RESULT_FIELDS = ["contents", "_meta", "ttlMs", "cacheScope"];
+
 /** @type {import("../pipeline.js").TaskSteps} */
 export const read = {
   run: (call) => invoke(call, EntryKind.resource, toParams(call.entry?.variables ?? [], call.event.values)),
@@ -19,24 +22,31 @@ export const read = {
     if (typeof value?.arrayBuffer === "function")
       return "status" in value ? replyWithResponse(call, value) : replyWithBlob(call, value);
 
-    const contents = hasOnly(value, ["contents"]) && !Array.isArray(value) ? value.contents : value;
-    if (!Array.isArray(contents) || contents.length === 0 || !contents.every(isContents)) {
+    const isResult = !Array.isArray(value) && hasOnly(value, RESULT_FIELDS);
+    const contents = isResult ? value.contents : value;
+    if (
+      !Array.isArray(contents) ||
+      contents.length === 0 ||
+      !contents.every((item) => isContents(item, isResult))
+    ) {
       return call.replyValue(Form.json, toJson(value, `The resource ${call.entry?.key}`));
     }
     const packer = new Packer();
     return call.reply(
-      contents.map((each) => packer.contents(each)),
+      { contents: contents.map((each) => packer.contents(each)), _meta: value._meta },
       packer.payloads,
     );
   },
 };
 
 /**
- * Strict, so that rows which happen to have a `uri` and a `text` stay rows.
+ * Strict, so that rows which happen to have a `uri` and a `text` stay rows. In a result, a `uri` that is no
+ * string is a slip, such as `context.uri.href`, and the core reports it.
  * @param {any} item
+ * @param {boolean} inResult
  */
-const isContents = (item) =>
-  typeof item?.uri === "string" &&
+const isContents = (item, inResult) =>
+  (inResult ? "uri" in Object(item) : typeof item?.uri === "string") &&
   (typeof item.text === "string"
     ? hasOnly(item, ["uri", "text", "mimeType", "_meta"])
     : (typeof item.blob === "string" || bytesOf(item.blob)) &&
