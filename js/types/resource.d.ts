@@ -13,7 +13,7 @@ export interface NotifyOptions<A extends Auth = Auth> {
   to?: Partial<A> | undefined;
 }
 
-/** One member of a template in `resources/list`, named by its `params` or by its `uri`. A null field is left out. */
+/** One member of a template in `resources/list`, named by its `params` or its `uri`. Null is left out. */
 export type ListEntry<Template extends string = string> = {
   [Key in keyof ResourceFields]?: ResourceFields[Key] | null;
 } & ({ params: ParamsInput<Template>; uri?: undefined } | { uri: string; params?: undefined });

@@ -80,7 +80,6 @@ class ListWriter {
   Fields member_{Shape::resource};
   size_t uri_ = member_.place_of("uri"), name_ = member_.place_of("name");
   size_t mime_type_ = member_.place_of("mimeType");
-
   Buffer quoted_uri_;
   bool warned_ = false;
 };

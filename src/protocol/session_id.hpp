@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-
 #include <string>
 
 #include "codec/scanner.hpp"

@@ -218,7 +218,6 @@ KEEL_WARM void write_shape(Writer& out, Shape shape, json::View value, Revision 
 KEEL_WARM void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
                             std::string_view what) {
   if (!array.is_array()) out.refuse(concat(what, " must be an array"));
-
   std::string_view separator;
   out.raw("[");
   for (json::Items items(array); items.next(); separator = ",") {

@@ -85,7 +85,7 @@ class Fields {
   std::array<json::View, nowhere + 1> values_;
 };
 
-/// The same for a whole object.
+/// `Fields::write` for all of an object.
 void write_fields(Writer& out, Shape shape, json::View object, Revision revision, bool first);
 
 }  // namespace keel

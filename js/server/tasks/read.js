@@ -7,7 +7,7 @@ import { invoke, notFound } from "./invoke.js";
 
 /** @import { Call } from "../call.js" */
 
-/** A result as the official SDK has it. Its cache hints are not passed on: the option `cache` is checked against the rules. */
+/** Of a result as the official SDK has it. Its cache hints are dropped: only `cache` is checked for leaks. */
 const RESULT_FIELDS = ["contents", "_meta", "ttlMs", "cacheScope"];
 
 /** @type {import("../pipeline.js").TaskSteps} */
