@@ -6,6 +6,25 @@ import { countLines } from "./lines.js";
 /** Ends both `"error":` and `"isError":`, and occurs in no workload's result. */
 const ERROR = 'rror":';
 
+/** An error is shorter than this. */
+const LONG_LINE = 4096;
+
+/**
+ * The chunk as text, with only the newlines of the long lines at its start, and without a long end that has
+ * none. Searching those would make the load generator slower than the quickest servers.
+ * @param {Buffer} chunk
+ */
+function withoutLongLines(chunk) {
+  let newlines = "";
+  let start = 0;
+  for (let end = chunk.indexOf(10); end - start > LONG_LINE; end = chunk.indexOf(10, start)) {
+    newlines += "\n";
+    start = end + 1;
+  }
+  const end = chunk.includes(10, start) ? chunk.lastIndexOf(10) + 1 : start;
+  return newlines + chunk.toString("latin1", start, chunk.length - end > LONG_LINE ? end : chunk.length);
+}
+
 /** @param {ServerProcess} server @param {Output} output @param {Traffic} traffic @returns {Link} */
 export function stdioLink(server, output, { window = 512, notifications = 0 }) {
   const { stdin } = server.child;
@@ -40,9 +59,8 @@ export function stdioLink(server, output, { window = 512, notifications = 0 }) {
     send(1);
     return new Promise((resolve) => {
       receive = (chunk) => {
-        // An error is short, so the middle of a long line needs no search.
-        if (chunk.length > 4096 && !chunk.includes(10)) return;
-        const text = chunk.toString("latin1");
+        const text = withoutLongLines(chunk);
+        if (text === "") return;
         lines += countLines(text);
         const replies = Math.floor(lines / (1 + notifications));
         const elapsed = (performance.now() - start) / 1000;
