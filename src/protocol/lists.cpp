@@ -9,6 +9,8 @@
 namespace keel {
 namespace {
 
+json::View take_item(json::Scanner& scanner) { return scanner.next_item() ? scanner.value() : json::View{}; }
+
 // Writes the entries of one list, and the commas between them.
 class ListWriter {
  public:
@@ -18,10 +20,10 @@ class ListWriter {
 
   // Takes the rest of a table of members, after its template.
   void add_members(const Entry& entry, json::Scanner& scanner) {
-    const auto take = [&scanner] { return scanner.next_item() ? scanner.value() : json::View{}; };
-    std::vector<json::View> params(take().is_true() ? entry.pattern.variables().size() : 0);
+    std::vector<json::View> params(take_item(scanner).is_true() ? entry.pattern.variables().size() : 0);
     std::vector<size_t> places;
-    for (json::Items keys(take()); keys.next();) places.push_back(member_.place_of(keys.value.str()));
+    for (json::Items keys(take_item(scanner)); keys.next();)
+      places.push_back(member_.place_of(keys.value.str()));
     const size_t width = params.size() + places.size();
     if (width == 0) return out_.refuse("a member has no fields");
 
@@ -104,8 +106,7 @@ std::string_view list_key(Task task) {
   };
   Writer& out = state.out.raw(list_key(call.task));
   ListWriter list(state, call);
-  const json::View next_cursor =
-      scanner.enter('[') != nullptr && scanner.next_item() ? scanner.value() : json::View{};
+  const json::View next_cursor = scanner.enter('[') != nullptr ? take_item(scanner) : json::View{};
   while (out.make_room() && scanner.next_item()) {
     if (scanner.enter('[') == nullptr) {
       if (const Entry* entry = next_entry()) list.add_descriptor(*entry);

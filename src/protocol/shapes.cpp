@@ -187,6 +187,20 @@ KEEL_COLD void write_sampling_block(Writer& out, json::View value, Revision revi
   }
 }
 
+KEEL_WARM void write_fitting(Writer& out, Shape shape, json::View value, Revision revision) {
+  if (shape < text) {
+    out.raw(value.text);
+  } else if (shape < block) {
+    const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
+    out.payload(payload, shape == text ? Encoding::text : Encoding::base64);
+  } else if (shape <= sampling_block) {
+    (shape == block ? write_block : write_sampling_block)(out, value, revision);
+  } else {
+    write_fields(out.raw("{"), shape, value, revision, true);
+    out.raw("}");
+  }
+}
+
 KEEL_COLD void refuse_missing(Writer& out, const FieldRule& rule) {
   out.refuse(concat(rule.key, " is missing"));
 }
@@ -201,18 +215,7 @@ KEEL_COLD void refuse_missing(Writer& out, const FieldRule& rule) {
 
 KEEL_WARM void write_shape(Writer& out, Shape shape, json::View value, Revision revision,
                            std::string_view what) {
-  if (!fits(out, shape, value, "", what)) return;
-  if (shape < text) {
-    out.raw(value.text);
-  } else if (shape < block) {
-    const auto payload = static_cast<Payload>(json::integer(value.text).value_or(0));
-    out.payload(payload, shape == text ? Encoding::text : Encoding::base64);
-  } else if (shape <= sampling_block) {
-    (shape == block ? write_block : write_sampling_block)(out, value, revision);
-  } else {
-    write_fields(out.raw("{"), shape, value, revision, true);
-    out.raw("}");
-  }
+  if (fits(out, shape, value, "", what)) write_fitting(out, shape, value, revision);
 }
 
 KEEL_WARM void write_shapes(Writer& out, Shape shape, json::View array, Revision revision,
@@ -222,7 +225,7 @@ KEEL_WARM void write_shapes(Writer& out, Shape shape, json::View array, Revision
   out.raw("[");
   for (json::Items items(array); items.next(); separator = ",") {
     if (!fits(out, shape, items.value, "each of ", what)) break;
-    write_shape(out.raw(separator), shape, items.value, revision, what);
+    write_fitting(out.raw(separator), shape, items.value, revision);
   }
   out.raw("]");
 }
