@@ -218,8 +218,11 @@ describe("resources/list", () => {
           { uri: "t://a", name: "t://a" },
         ]);
         assert.equal(server.errors.length, 1);
-        assert.match(server.errors[0].error.message, /\bid\b/);
-        assert.match(server.errors[0].error.message + server.errors[0].uri, /t:\/\/\{id\}/);
+        const [{ error, uri }] = server.errors;
+        assert.match(error.message, /the value of id\b|"id" must be/);
+        // Under a filter, what is no value at all is refused before the template is named in a message.
+        const isValue = id === undefined || typeof id === "string";
+        assert.match(filter && !isValue ? uri : error.message, /t:\/\/\{id\}/);
       }
     });
   }
