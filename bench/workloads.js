@@ -89,7 +89,7 @@ export const workloads = [
     ["resources-10", "resources/list, 10 resources", traffic.resourceList(10)],
     ["resources-1000", "resources/list, 1,000 resources", traffic.resourceList(1000), alsoHttp],
     ["members", "A template's list, 1,000 members", traffic.templateList(1000)],
-["ids", "The same from 1,000 ids", traffic.idList(1000)],
+    ["ids", "The same from 1,000 ids", traffic.idList(1000)],
     ["complete", "Completion, 10 values", traffic.completion],
     ["prompt", "prompts/get", traffic.prompt],
     ["structured", "Structured output", traffic.structuredCall],
